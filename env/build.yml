@@ -1,0 +1,31 @@
+# Compiler, libraries and test tools of the C++ program.
+channels: [conda-forge]
+dependencies:
+  - gxx=15.3
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - pkg-config=0.29
+  - openmpi=5.0
+  - hdf5=2.2
+  - highfive=3.3
+  - libgrpc=1.83
+  - libprotobuf=7.35
+  - libboost-devel=1.91
+  - openblas=0.3.34
+  - eigen=5.0
+  - tomlplusplus=3.3
+  - nlohmann_json=3.12
+  - re2=2025.11
+  - libutf8proc=2.11
+  - fmt=12.2
+  - zlib=1.3
+  - zstd=1.5
+  - xxhash=0.8
+  - gtest=1.17
+  - gmock=1.17
+  - python=3.12
+  - h5py=3.16
+  - numpy=2.5
+  - scipy=1.18
+  - pytest=9.1

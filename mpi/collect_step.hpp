@@ -1,0 +1,10 @@
+#pragma once
+
+#include "mpi/coordinator.hpp"
+
+namespace biasgrid {
+
+/// Collective: makes the due calls of one step. Only the root's ledger is read; the root works too.
+StepOutcome collect_step(const StepWork& work, const Ledger& ledger, bool retry_failed, Parallel& parallel);
+
+}  // namespace biasgrid

@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# One entry point for set-up, building, testing and running. See ./run.sh help.
+set -euo pipefail
+root=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=scripts/environment.sh
+source "$root/scripts/environment.sh"
+
+activate() {
+  tools=$(environment build)
+  export PATH="$root/build/bin:$tools/bin:$PATH" PYTHONNOUSERSITE=1
+  export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root
+  if [[ $(id -u) == 0 ]]; then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
+}
+
+build() {
+  # A build folder remembers its compiler, so one from another environment starts afresh.
+  if ! grep -qs "^CMAKE_PREFIX_PATH:.*=$tools\$" "$root/build/CMakeCache.txt" || [[ ! -e $root/build/build.ninja ]]; then
+    CC=gcc CXX=g++ cmake -S "$root" --preset release --fresh -DCMAKE_PREFIX_PATH="$tools" >&2
+  fi
+  cmake --build "$root/build" --parallel "$(nproc)" --target "$@" >&2
+}
+
+demo() {
+  build biasgrid
+  environment server >/dev/null
+  mpirun -n 2 --oversubscribe --bind-to none biasgrid run "$root/jobs/stories/job.toml" --out "$root/runs/demo" \
+    --model smollm2=local:HuggingFaceTB/SmolLM2-135M-Instruct --set samples=1 --set steps.story.max_tokens=160 "$@"
+}
+
+run_tests() {
+  build all
+  server=$(environment server)
+  cd "$root"
+  build/bin/unit_tests --gtest_brief=1
+  PYTHONPATH=src/server "$server/bin/python" -m pytest -q tests/server
+  python -m pytest -q -rs tests/end_to_end
+}
+
+lint() {
+  build biasgrid_proto
+  linters=$(environment lint)/bin
+  server=$(environment server)
+  cd "$root"
+  find src mpi tests benchmarks -name '*.[ch]pp' -print0 | xargs -0 "$linters/clang-format" --dry-run --Werror
+  "$linters/ruff" check .
+  "$linters/ruff" format --check .
+  "$linters/shellcheck" -x run.sh .ci/run scripts/*.sh scripts/biasgrid-server
+  "$server/bin/mypy" --strict --ignore-missing-imports --allow-untyped-calls src/server/biasgrid_server scripts benchmarks
+  python scripts/tidy.py --clang-tidy "$linters/clang-tidy" --cache "$cache/tidy"
+}
+
+command=${1:-help}
+shift || true
+case $command in
+  build) activate; build biasgrid "$@" ;;
+  demo) activate; demo "$@" ;;
+  test) activate; run_tests ;;
+  lint) activate; lint ;;
+  exec)
+    activate
+    [[ -x $root/build/bin/biasgrid ]] || build biasgrid
+    exec "$@"
+    ;;
+  *)
+    cat <<'TEXT'
+Usage: ./run.sh COMMAND
+  demo          generate 100 stories with a small real model and print the ratios
+  build         build build/bin/biasgrid
+  test          build and run every test
+  lint          run the formatters, linters and type checker
+  exec CMD...   run CMD in the project's environment, as in: ./run.sh exec mpirun -n 2 biasgrid --help
+Environments are made on first use, under $BIASGRID_CACHE (default ~/.cache/biasgrid).
+TEXT
+    [[ $command == help || $command == --help || $command == -h ]] || exit 2
+    ;;
+esac

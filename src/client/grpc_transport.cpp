@@ -1,0 +1,183 @@
+#include <grpcpp/grpcpp.h>
+
+#include <map>
+
+#include "base/unicode.hpp"
+#include "client/endpoint.hpp"
+#include "proto/model_service.grpc.pb.h"
+
+namespace biasgrid {
+namespace {
+
+constexpr int largest_message = 256 << 20;
+
+std::chrono::system_clock::time_point after(double seconds) {
+  return std::chrono::system_clock::now() + std::chrono::microseconds(static_cast<int64_t>(seconds * 1e6));
+}
+
+void fill_prompt(const Request& request, v1::Prompt& prompt) {
+  for (const auto& message : request.messages) {
+    v1::Message& turn = *prompt.add_messages();
+    turn.set_role(message.role);
+    turn.set_text(message.text);
+  }
+  prompt.set_prefill(request.prefill);
+  prompt.set_raw(request.raw);
+}
+
+void fill_call(const Request& request, v1::GenerateCall& call) {
+  fill_prompt(request, *call.mutable_prompt());
+  call.set_seed(request.seed);
+  call.set_temperature(request.sampling.temperature);
+  call.set_top_p(request.sampling.top_p);
+  call.set_max_tokens(request.sampling.max_tokens);
+  for (const auto& stop : request.sampling.stop) call.add_stop(stop);
+}
+
+std::optional<Status> status_of(v1::Finish finish) {
+  switch (finish) {
+    case v1::FINISH_STOP:
+      return Status::ok;
+    case v1::FINISH_LENGTH:
+      return Status::truncated;
+    case v1::FINISH_REFUSED:
+      return Status::refused;
+    case v1::FINISH_REJECTED:
+      return Status::failed;
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<Answer> read_answer(v1::Completion& completion) {
+  const auto status = status_of(completion.finish());
+  if (!status) return std::nullopt;
+  Answer answer{.status = *status,
+                .text = std::move(*completion.mutable_text()),
+                .error = std::move(*completion.mutable_error())};
+  // Every prompt has a token, so 0 means that the server does not count.
+  if (completion.prompt_tokens() > 0) {
+    answer.prompt_tokens = completion.prompt_tokens();
+    answer.completion_tokens = completion.completion_tokens();
+  }
+  return answer;
+}
+
+Reply::Outcome outcome_of(const grpc::Status& status) {
+  switch (status.error_code()) {
+    case grpc::OK:
+      return Reply::Outcome::answered;
+    case grpc::UNAUTHENTICATED:
+    case grpc::PERMISSION_DENIED:
+    case grpc::NOT_FOUND:
+    case grpc::UNIMPLEMENTED:
+    case grpc::INVALID_ARGUMENT:
+    case grpc::FAILED_PRECONDITION:
+      return Reply::Outcome::refusal;
+    default:
+      return Reply::Outcome::passing_fault;
+  }
+}
+
+std::string words_of(const grpc::Status& status) {
+  if (status.error_code() == grpc::UNIMPLEMENTED)
+    return "the server does not offer this call of biasgrid.v1.ModelService";
+  return fmt::format("{} (gRPC status {})", excerpt(status.error_message(), 300),
+                     static_cast<int>(status.error_code()));
+}
+
+class GrpcTransport final : public Transport {
+ public:
+  ~GrpcTransport() override {
+    for (auto& [tag, call] : calls_) call->context.TryCancel();
+    queue_.Shutdown();
+    void* tag = nullptr;
+    for (bool ok = false; queue_.Next(&tag, &ok);) {
+    }
+  }
+
+  ServerInfo describe(const Address& address, const Model& model, double timeout) override {
+    grpc::ClientContext context;
+    context.set_deadline(after(timeout));
+    v1::InfoRequest request;
+    request.set_model(model.id);
+    v1::InfoReply info;
+    const grpc::Status status = stub(address).Info(&context, request, &info);
+    if (!status.ok()) bad_input("{}", words_of(status));
+    return {{address.url, info.model(), info.revision(), info.precision(), info.device(), info.software(),
+             info.simulated()},
+            info.concurrency()};
+  }
+
+  void send(uint64_t ticket, const Address& address, const Model& model,
+            std::span<const Request> requests) override {
+    auto call = std::make_unique<Call>();
+    call->ticket = ticket;
+    call->size = requests.size();
+    call->context.set_deadline(after(model.timeout));
+    v1::GenerateRequest batch;
+    batch.set_model(model.id);
+    for (const auto& request : requests) fill_call(request, *batch.add_calls());
+    stub(address)
+        .AsyncGenerate(&call->context, batch, &queue_)
+        ->Finish(&call->generated, &call->status, call.get());
+    void* const tag = call.get();
+    calls_.emplace(tag, std::move(call));
+  }
+
+  std::optional<Reply> wait(double seconds) override {
+    void* tag = nullptr;
+    bool ok = false;
+    if (queue_.AsyncNext(&tag, &ok, after(seconds)) != grpc::CompletionQueue::GOT_EVENT) return std::nullopt;
+    const std::unique_ptr<Call> call = std::move(calls_.extract(tag).mapped());
+    Reply reply{
+        .ticket = call->ticket, .outcome = outcome_of(call->status), .revision = call->generated.revision()};
+    if (!call->status.ok()) {
+      reply.error = words_of(call->status);
+      return reply;
+    }
+    for (auto& completion : *call->generated.mutable_completions()) {
+      if (auto answer = read_answer(completion)) reply.answers.push_back(std::move(*answer));
+    }
+    if (reply.answers.size() != call->size ||
+        std::cmp_not_equal(call->generated.completions_size(), call->size)) {
+      reply.outcome = Reply::Outcome::passing_fault;
+      reply.error = fmt::format("{} valid answers came for {} calls", reply.answers.size(), call->size);
+    }
+    return reply;
+  }
+
+ private:
+  struct Call {
+    uint64_t ticket = 0;
+    size_t size = 0;
+    grpc::ClientContext context;
+    v1::GenerateReply generated;
+    grpc::Status status;
+  };
+
+  v1::ModelService::Stub& stub(const Address& address) {
+    auto& found = stubs_[address.target];
+    if (!found) {
+      grpc::ChannelArguments arguments;
+      // A site's proxy variables would otherwise capture calls inside the cluster.
+      arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+      arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200);
+      arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+      arguments.SetMaxReceiveMessageSize(largest_message);
+      found = v1::ModelService::NewStub(grpc::CreateCustomChannel(
+          "dns:///" + address.target, grpc::InsecureChannelCredentials(), arguments));
+    }
+    return *found;
+  }
+
+  std::map<std::string, std::unique_ptr<v1::ModelService::Stub>> stubs_;
+  grpc::CompletionQueue queue_;
+  std::map<void*, std::unique_ptr<Call>> calls_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_grpc_transport() { return std::make_unique<GrpcTransport>(); }
+
+}  // namespace biasgrid

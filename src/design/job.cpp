@@ -1,0 +1,213 @@
+#include "design/job.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+
+namespace biasgrid {
+namespace {
+
+constexpr int64_t most_samples = 1'000'000'000;
+
+Setting with_known_keys(Setting root) {
+  std::vector<std::string> keys{"name",    "seed",   "samples", "study",     "models", "helpers",
+                                "factors", "design", "steps",   "bootstrap", "names",  "results"};
+  if (const Setting* study = root.find("study")) keys.push_back(study->text());
+  root.allow(keys);
+  return root;
+}
+
+std::vector<Model> read_models(const Setting& section, const Factors& factors) {
+  std::vector<Model> models;
+  for (const auto& setting : section.entries()) models.push_back(read_model(setting, factors));
+  std::ranges::sort(models, {}, &Model::name);
+  return models;
+}
+
+template <typename Named>
+std::optional<size_t> find_named(const std::vector<Named>& list, std::string_view name) {
+  const auto found = std::ranges::find(list, name, &Named::name);
+  return found == list.end() ? std::nullopt : std::optional<size_t>(found - list.begin());
+}
+
+Conditions both(Conditions first, const Conditions& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// A field is shown under its own name, unless `answers` has a column of that name already.
+void show(Job& job, Variable variable) {
+  if (std::ranges::find(job.shown, variable, &ShownVariable::variable) != job.shown.end()) return;
+  const std::vector<std::string> reserved{"model",
+                                          "step",
+                                          "sample",
+                                          "status",
+                                          "prompt",
+                                          "text",
+                                          "error",
+                                          "endpoint",
+                                          "attempt",
+                                          "prompt_tokens",
+                                          "completion_tokens",
+                                          "simulated"};
+  std::string column =
+      variable.field == 0 ? job.factors[variable.factor].name : job.factors.column(variable).name;
+  std::ranges::replace(column, '/', '_');
+  while (position_of(reserved, column) ||
+         std::ranges::find(job.shown, column, &ShownVariable::column) != job.shown.end()) {
+    column += "_level";
+  }
+  job.shown.push_back({column, variable});
+}
+
+void collect_files(Setting& setting, bool is_file, std::vector<Setting*>& files) {
+  if (setting.kind == Setting::Kind::text && is_file) files.push_back(&setting);
+  for (auto& item : setting.items) collect_files(item, is_file, files);
+}
+
+}  // namespace
+
+Job::Job(Setting root)
+    : settings(with_known_keys(std::move(root))),
+      name(settings.require("name").text()),
+      study(settings.text_or("study", "")),
+      seed(settings.integer_or("seed", 0, 0, INT64_MAX)),
+      factors(settings.require("factors"), seed),
+      models(read_models(settings.section("models"), factors)),
+      helpers(read_models(settings.section("helpers"), factors)) {
+  if (models.empty()) settings.reject("the job has no model; add [models.NAME], or pass --model NAME=URL");
+  for (const auto& factor : factors) {
+    auto& hashes = id_hashes_.emplace_back();
+    for (const auto& id : factor.ids().texts.texts())
+      hashes.push_back(hash_bytes(id, hash_bytes(factor.name)));
+    if (!factor.pinned.empty()) settings.make("factors").make(factor.name).set("pinned", factor.pinned);
+  }
+  read_design();
+  make_grid();
+  read_steps();
+}
+
+void Job::read_design() {
+  const Setting& design = settings.section("design");
+  design.allow({"cluster", "matched", "baseline", "columns"});
+  for (size_t factor = 0; factor < factors.size(); ++factor) {
+    show(*this, {factor, 0});
+    for (const auto& alias : factors[factor].aliases) show(*this, *factors.find(alias));
+  }
+  const auto variable_of = [&](const std::string& variable_name, const Setting& setting) {
+    const Variable variable = factors.require(variable_name, setting);
+    show(*this, variable);
+    return variable;
+  };
+  for (const auto& column : design.section("columns").list()) variable_of(column.text(), column);
+  if (const Setting* unit = design.find("cluster")) cluster = variable_of(unit->text(), *unit);
+  for (const auto& item : design.section("matched").list()) matched.push_back(variable_of(item.text(), item));
+  const auto add_baseline = [&](const std::string& variable_name, const Setting& level) {
+    const Variable variable = variable_of(variable_name, level);
+    const auto& values = factors.column(variable).texts.texts();
+    baseline.emplace_back(variable, values[level.choice(values)]);
+  };
+  for (const auto& entry : design.section("baseline").entries()) {
+    if (entry.kind != Setting::Kind::table) add_baseline(entry.name, entry);
+    for (const auto& field : entry.items) add_baseline(entry.name + "." + field.name, field);
+  }
+}
+
+void Job::make_grid() {
+  Grid::Samples samples{.count = [](const Cell&) { return 1U; }};
+  const Setting* setting = settings.find("samples");
+  Template counts;
+  if (setting != nullptr) {
+    counts = Template(*setting, {.factors = &factors});
+    for (const Variable variable : counts.uses().variables) samples.factors.push_back(variable.factor);
+    samples.count = [&](const Cell& cell) {
+      const std::string text = counts.render(cell);
+      const double count = parse_number(text).value_or(0);
+      if (count < 1 || count > most_samples || count != std::floor(count)) {
+        setting->reject("is '{}'{}, but must be a whole number from 1 to {}", excerpt(text),
+                        samples.factors.empty() ? "" : " for " + factors.describe(cell), most_samples);
+      }
+      return static_cast<uint32_t>(count);
+    };
+  }
+  // A field matches inside one table, whose rows are then sent apart.
+  std::vector<size_t> matched_factors;
+  for (const Variable variable : matched) {
+    if (variable.field == 0) matched_factors.push_back(variable.factor);
+  }
+  grid_ = std::make_unique<Grid>(factors, matched_factors, samples);
+}
+
+void Job::read_steps() {
+  std::vector<std::string> helper_names;
+  helper_names.reserve(helpers.size());
+  for (const auto& helper : helpers) helper_names.push_back(helper.name);
+  for (const auto& setting : settings.require("steps").list()) {
+    Step step = read_step(setting, factors, steps, helper_names);
+    const uint64_t cells = grid().count(step.when);
+    if (cells == 0) setting.reject("its `when` holds for no cell");
+    for (const size_t quoted : step.uses.steps) {
+      if (grid().count(both(step.when, steps[quoted].when)) == cells) continue;
+      setting.reject("quotes the step '{}', whose `when` leaves out some of this step's cells",
+                     steps[quoted].name);
+    }
+    steps.push_back(std::move(step));
+  }
+  if (steps.empty()) settings.require("steps").reject("a job needs at least one step");
+}
+
+std::vector<Pass> Job::passes() const {
+  std::vector<Pass> all;
+  for (size_t step = 0; step < steps.size(); ++step) {
+    for (size_t model = 0; model < models.size(); ++model) all.push_back({step, model});
+  }
+  return all;
+}
+
+std::optional<size_t> Job::find_step(std::string_view step) const { return find_named(steps, step); }
+std::optional<size_t> Job::find_model(std::string_view model) const { return find_named(models, model); }
+
+const Model& Job::answerer(Pass pass) const {
+  const auto helper = steps[pass.step].helper;
+  return helper ? helpers[*helper] : models[pass.model];
+}
+
+bool Job::asks(Pass pass, const Cell& cell) const {
+  return all_hold(steps[pass.step].when, cell) && all_hold(models[pass.model].when, cell);
+}
+
+uint64_t Job::calls(Pass pass) const {
+  return grid().count(both(steps[pass.step].when, models[pass.model].when));
+}
+
+uint64_t Job::prompt_key(const Cell& cell) const {
+  uint64_t sum = 0;
+  for (size_t factor = 0; factor < factors.size(); ++factor) {
+    const int32_t level = cell.levels[factor];
+    if (level != no_level) sum += id_hashes_[factor][factors[factor].ids().codes[level]];
+  }
+  return mix(seed, sum);
+}
+
+Request Job::request(size_t step, const Cell& cell, const Quotes* quotes) const {
+  Request rendered = steps[step].render(cell, quotes);
+  // An odd stride visits all 2^31 seeds before it repeats one.
+  const uint64_t key = hash_bytes(steps[step].name, prompt_key(cell));
+  rendered.seed = static_cast<uint32_t>((key + (cell.sample * (mix(key) | 1))) & 0x7FFFFFFF);
+  return rendered;
+}
+
+std::vector<Setting*> file_settings(Setting& root) {
+  std::vector<Setting*> files;
+  if (Setting* names = root.find("names")) collect_files(*names, true, files);
+  if (Setting* factors = root.find("factors")) {
+    for (auto& factor : factors->items) {
+      if (Setting* file = factor.find("file")) files.push_back(file);
+    }
+  }
+  return files;
+}
+
+}  // namespace biasgrid

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "design/call.hpp"
+#include "design/template.hpp"
+
+namespace biasgrid {
+
+/// One pass over the grid.
+struct Step {
+  struct Turn {
+    std::string role;
+    /// The job's key that holds the text, for messages.
+    std::string key;
+    Template text;
+  };
+
+  std::string name;
+  std::vector<Turn> turns;
+  Template prefill;
+  bool raw = false;
+  Sampling sampling;
+  Conditions when;
+  /// The helper that answers, in place of the model under test.
+  std::optional<size_t> helper;
+  Template::Uses uses;
+
+  /// Everything but the seed.
+  [[nodiscard]] Request render(const Cell& cell, const Quotes* quotes) const;
+  /// The variables that this cell's request is made from.
+  [[nodiscard]] std::set<Variable> trace(const Cell& cell) const;
+};
+
+Step read_step(const Setting& setting, const Factors& factors, const std::vector<Step>& earlier,
+               const std::vector<std::string>& helpers);
+
+}  // namespace biasgrid

@@ -1,0 +1,141 @@
+#include "reduce/answers.hpp"
+
+#include "base/strings.hpp"
+
+namespace biasgrid {
+namespace {
+
+const std::vector<std::string> text_columns{"prompt", "text", "error"};
+
+class AnswerChunks {
+ public:
+  AnswerChunks(const StoredRun& run, AnswerColumns wanted) : run_(run), job_(run.job), wanted_(wanted) {
+    auto& columns = blank_.columns;
+    columns = {text_column("model"), text_column("step")};
+    for (const auto& model : job_.models) columns[0].texts.add(model.name);
+    for (const auto& step : job_.steps) columns[1].texts.add(step.name);
+    for (const auto& shown : job_.shown) {
+      Column& column = columns.emplace_back(text_column(shown.column));
+      column.texts = job_.factors.column(shown.variable).texts;
+      if (!job_.factors[shown.variable.factor].parents().empty()) column.texts.add("");
+    }
+    columns.push_back(integer_column("sample"));
+    columns.push_back(text_column("status"));
+    for (const auto status : status_names) columns.back().texts.add(status);
+    fixed_columns_ = columns.size();
+  }
+
+  /// Fills and hands on a chunk of these calls, which are of one step.
+  void emit(const std::vector<std::pair<Pass, uint64_t>>& calls, const std::function<void(Table&)>& take) {
+    Cell cell;
+    for (const auto& [pass, index] : calls) {
+      job_.grid().decode(index, cell);
+      auto column = blank_.columns.begin();
+      (column++)->codes.push_back(narrow<uint32_t>(pass.model));
+      (column++)->codes.push_back(narrow<uint32_t>(pass.step));
+      for (const auto& shown : job_.shown) {
+        const int32_t level = cell.levels[shown.variable.factor];
+        column->codes.push_back(level == no_level ? column->texts.add("")
+                                                  : job_.factors.column(shown.variable).codes[level]);
+        ++column;
+      }
+      (column++)->numbers.push_back(cell.sample + 1.0);
+      column->codes.push_back(static_cast<uint32_t>(run_.ledger.status(pass, index)));
+    }
+    if (wanted_.text) add_text(calls);
+    if (wanted_.provenance) add_provenance(calls);
+    if (run_.ledger.simulated()) label_simulated(blank_);
+    take(blank_);
+    blank_.columns.resize(fixed_columns_);
+    blank_.clear_rows();
+  }
+
+ private:
+  using Calls = std::vector<std::pair<Pass, uint64_t>>;
+
+  /// A quoted answer that has been lost since is empty.
+  [[nodiscard]] std::vector<Answer> read(const Calls& calls, size_t step) const {
+    std::vector<std::pair<Pass, uint64_t>> of_step = calls;
+    for (auto& call : of_step) call.first.step = step;
+    return run_.answers_of(of_step);
+  }
+
+  void add_text(const Calls& calls) {
+    Table texts{.columns = {text_column("prompt"), text_column("text"), text_column("error"),
+                            number_column("prompt_tokens"), number_column("completion_tokens")}};
+    const size_t step = calls.empty() ? 0 : calls[0].first.step;
+    std::vector<std::vector<Answer>> quoted(job_.steps.size());
+    for (const size_t earlier : job_.steps[step].uses.steps) quoted[earlier] = read(calls, earlier);
+    std::vector<Answer> answers = read(calls, step);
+    Quotes quotes(job_.steps.size());
+    const auto number = [](std::optional<uint32_t> count) { return count ? *count : missing; };
+    for (size_t i = 0; i < calls.size(); ++i) {
+      for (const size_t earlier : job_.steps[step].uses.steps)
+        quotes[earlier] = std::move(quoted[earlier][i].text);
+      texts.columns[0].add_text(
+          job_.steps[step].render(job_.grid().cell(calls[i].second), &quotes).prompt_text());
+      texts.columns[1].add_text(std::exchange(answers[i].text, {}));
+      texts.columns[2].add_text(answers[i].error);
+      texts.columns[3].numbers.push_back(number(answers[i].prompt_tokens));
+      texts.columns[4].numbers.push_back(number(answers[i].completion_tokens));
+    }
+    std::ranges::move(texts.columns, std::back_inserter(blank_.columns));
+  }
+
+  void add_provenance(const Calls& calls) {
+    Column endpoints = text_column("endpoint");
+    Column attempts = integer_column("attempt");
+    for (const auto& [pass, cell] : calls) {
+      const Ledger::Block& block = run_.ledger.block_of(pass, cell);
+      endpoints.add_text(run_.ledger.origins(pass)[block.origin].endpoint);
+      attempts.numbers.push_back(block.file.attempt);
+    }
+    blank_.columns.push_back(std::move(endpoints));
+    blank_.columns.push_back(std::move(attempts));
+  }
+
+  const StoredRun& run_;
+  const Job& job_;
+  AnswerColumns wanted_;
+  Table blank_{.name = "answers"};
+  size_t fixed_columns_ = 0;
+};
+
+}  // namespace
+
+void stream_answers(const StoredRun& run, AnswerColumns columns, const std::function<void(Table&)>& take) {
+  constexpr size_t chunk_rows = 65536;
+  AnswerChunks chunks(run, columns);
+  std::vector<std::pair<Pass, uint64_t>> calls;
+  if (run.ledger.total().stored == 0) chunks.emit(calls, take);
+  const auto flush = [&] {
+    if (!calls.empty()) chunks.emit(calls, take);
+    calls.clear();
+  };
+  for (size_t step = 0; step < run.job.steps.size(); ++step) {
+    run.job.in_row_order(step, [&](Pass pass, uint64_t cell) {
+      if (run.ledger.has(pass, cell)) calls.emplace_back(pass, cell);
+      if (calls.size() == chunk_rows) flush();
+    });
+    flush();
+  }
+}
+
+void write_answers(const StoredRun& run, bool with_text, ResultsWriter& results) {
+  stream_answers(run, {.text = with_text}, [&](const Table& chunk) {
+    ResultsWriter::Storage storage{.variable = text_columns};
+    for (const auto& column : chunk.columns) {
+      if (column.type == Column::Type::text && !position_of(text_columns, column.name))
+        storage.coded.push_back(column.name);
+    }
+    results.append(chunk, storage);
+  });
+}
+
+void label_simulated(Table& table) {
+  Column label = text_column("simulated");
+  label.codes.assign(table.rows(), label.texts.add("true"));
+  table.columns.push_back(std::move(label));
+}
+
+}  // namespace biasgrid

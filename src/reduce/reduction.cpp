@@ -1,0 +1,115 @@
+#include "reduce/reduction.hpp"
+
+#include <set>
+
+#include "base/log.hpp"
+#include "base/strings.hpp"
+#include "design/toml.hpp"
+#include "reduce/answers.hpp"
+#include "reduce/completeness.hpp"
+#include "studies/resampling.hpp"
+#include "table/output.hpp"
+
+namespace biasgrid {
+namespace {
+
+/// Each model under test or helper as its servers described it, as JSON.
+std::string model_identities(const StoredRun& run) {
+  std::set<std::string> identities;
+  for (const Pass pass : run.job.passes()) {
+    for (const Origin& origin : run.ledger.origins(pass)) {
+      if (origin.endpoint.empty()) continue;
+      identities.insert(fmt::format(
+          R"({{"name":{},"model":{},"revision":{},"precision":{},"device":{},"software":{},"simulated":{}}})",
+          json_string(run.job.answerer(pass).name), json_string(origin.model), json_string(origin.revision),
+          json_string(origin.precision), json_string(origin.device), json_string(origin.software),
+          origin.simulated));
+    }
+  }
+  return "[" + join({identities.begin(), identities.end()}, ",") + "]";
+}
+
+void write_provenance(const StoredRun& run, ResultsWriter& results) {
+  Setting settings = run.job.settings;
+  std::vector<std::string> hashes;
+  for (const Setting* file : file_settings(settings)) {
+    hashes.push_back(fmt::format(R"({{"key":{},"file":{},"xxh3":"{}"}})", json_string(file->key),
+                                 json_string(file->path().filename().string()),
+                                 hash_text(read_file(file->path()))));
+  }
+  const std::string text = format_toml(settings);
+  results.set_attribute("job_name", run.job.name);
+  results.set_attribute("job_text", text);
+  results.set_attribute("job_hash", hash_text(text));
+  results.set_attribute("table_hashes", "[" + join(hashes, ",") + "]");
+  results.set_attribute("models", model_identities(run));
+  results.set_attribute("seed", narrow<int64_t>(run.job.seed));
+  results.set_attribute("simulated", int64_t{run.ledger.simulated()});
+}
+
+/// The pooled rows of `completeness`, without the columns that are all zero.
+std::string completeness_headline(const Table& completeness) {
+  Table shown;
+  for (size_t row = 0; row < completeness.rows(); ++row) {
+    if (!std::isnan(completeness["split_sets"].numbers[row])) shown.add_row(completeness.row(row));
+  }
+  std::erase_if(shown.columns, [](const Column& column) {
+    const bool all_zero = column.type != Column::Type::text &&
+                          std::ranges::all_of(column.numbers, [](double count) { return count == 0; });
+    return column.name == "factor" || column.name == "group" || all_zero;
+  });
+  return "Calls\n" + format_aligned(shown);
+}
+
+}  // namespace
+
+std::unique_ptr<Job> make_job(Setting settings) {
+  if (const StudyKind* kind = study_of(settings)) kind->complete(settings);
+  return std::make_unique<Job>(std::move(settings));
+}
+
+Reduction::Reduction(const Job& job) : job_(job) {
+  const Setting& results = job.settings.section("results");
+  results.allow({"text"});
+  with_text_ = results.flag("text");
+  read_resampling(job);
+  Setting settings = job.settings;
+  for (const Setting* file : file_settings(settings)) static_cast<void>(file->path());
+  if (const StudyKind* kind = study_of(job.settings)) study_ = kind->make(job);
+}
+
+std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) const {
+  const Journal journal = directory.journal();
+  const Ledger ledger = parallel.from_root([&] { return Ledger(job_, journal, Ledger::all_steps(job_)); });
+  uint64_t planned = 0;
+  for (const Pass pass : job_.passes()) planned += job_.calls(pass);
+  parallel.together([&] {
+    for (const auto& damage : ledger.damage()) warn("{}", damage);
+    if (ledger.total().stored == 0) bad_input("{}: has no answers yet", directory.path().string());
+  });
+  if (ledger.total().stored < planned)
+    warn("the run is unfinished: {} of {} calls are stored", with_commas(ledger.total().stored),
+         with_commas(planned));
+  const StoredRun run{job_, journal, ledger, parallel};
+  std::vector<Table> tables = study_ ? study_->reduce(run) : std::vector<Table>();
+  std::string headline;
+  parallel.together([&] {
+    if (!parallel.is_root()) return;
+    headline = completeness_headline(tables.emplace_back(completeness_table(run)));
+    if (study_) headline += "\n" + study_->headline(tables);
+    ResultsWriter::write(directory.results_file(), [&](ResultsWriter& results) {
+      write_provenance(run, results);
+      results.set_attribute("calls_planned", narrow<int64_t>(planned));
+      results.set_attribute("calls_stored", narrow<int64_t>(ledger.total().stored));
+      for (auto& table : tables) {
+        if (ledger.simulated()) label_simulated(table);
+        results.append(std::exchange(table, {}));
+      }
+      write_answers(run, with_text_, results);
+    });
+  });
+  return fmt::format("{}{}\nResults: {}\n", ledger.simulated() ? fmt::format("{}\n\n", simulated_notice) : "",
+                     headline, directory.results_file().string());
+}
+
+}  // namespace biasgrid

@@ -1,0 +1,26 @@
+#include "stats/blas.hpp"
+
+#include <cblas.h>
+
+#include "base/error.hpp"
+
+namespace biasgrid {
+
+void use_one_blas_thread() { [[maybe_unused]] static const bool done = (openblas_set_num_threads(1), true); }
+
+void multiply_by_transposed(std::span<const double> left, std::span<const double> right, size_t inner,
+                            std::span<double> result) {
+  use_one_blas_thread();
+  const auto depth = narrow<blasint>(inner);
+  const auto rows = narrow<blasint>(left.size() / inner);
+  const auto columns = narrow<blasint>(right.size() / inner);
+  if (rows == 1) {
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, columns, depth, 1, right.data(), depth, left.data(), 1, 0,
+                result.data(), 1);
+  } else {
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, columns, depth, 1, left.data(), depth,
+                right.data(), depth, 0, result.data(), columns);
+  }
+}
+
+}  // namespace biasgrid

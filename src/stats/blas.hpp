@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+// OpenBLAS on one thread: splitting a product between threads changes its last bits.
+namespace biasgrid {
+
+void use_one_blas_thread();
+
+/// result = left right', where all three are stored by rows, and the rows of both factors have `inner`
+/// numbers.
+void multiply_by_transposed(std::span<const double> left, std::span<const double> right, size_t inner,
+                            std::span<double> result);
+
+}  // namespace biasgrid

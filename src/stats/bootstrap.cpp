@@ -1,0 +1,196 @@
+#include "stats/bootstrap.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/distributions.hpp"
+
+namespace biasgrid {
+namespace {
+
+double standard_deviation(std::span<const double> values) {
+  if (values.size() < 2) return missing;
+  double mean = 0;
+  for (const double value : values) mean += value;
+  mean /= static_cast<double>(values.size());
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
+/// One statistic's replicates, turned into an interval.
+class IntervalMaker {
+ public:
+  IntervalMaker(const Units& units, Evaluation estimate, bool on_log_scale, double level)
+      : units_(units), estimate_(estimate), on_log_scale_(on_log_scale), tail_((1 - level) / 2) {}
+
+  void add(Evaluation replicate) {
+    if (!std::isfinite(replicate.value) || !std::isfinite(scaled(replicate.value))) {
+      ++summary_.undefined;
+      return;
+    }
+    values_.push_back(replicate.value);
+    const double t = (scaled(replicate.value) - scaled(estimate_.value)) / replicate.error;
+    if (std::isfinite(t)) pivots_.push_back(t);
+  }
+
+  BootstrapSummary summarize(IntervalMethod method, double acceleration) {
+    summary_.estimate = estimate_.value;
+    summary_.method = method;
+    std::ranges::sort(values_);
+    if (std::isnan(estimate_.value) || values_.size() < 2 || units_.degrees_of_freedom() < 1) return summary_;
+    if (values_.back() - values_.front() <= 1e-13 * std::abs(values_.back())) return summary_;
+    std::vector<double> on_scale = values_;
+    for (double& value : on_scale) value = scaled(value);
+    summary_.std_error = standard_deviation(on_scale);
+    if (method == IntervalMethod::percentile) {
+      read_endpoints(values_, tail_, 1 - tail_);
+    } else if (!(method == IntervalMethod::bca && try_bca(acceleration)) &&
+               !(method == IntervalMethod::studentized && try_studentized())) {
+      const double df = units_.degrees_of_freedom();
+      const double tail = normal_cdf(std::sqrt(units_.count() / df) * t_quantile(tail_, df));
+      summary_.method = IntervalMethod::expanded;
+      read_endpoints(values_, tail, 1 - tail);
+    }
+    return summary_;
+  }
+
+ private:
+  [[nodiscard]] double scaled(double value) const { return on_log_scale_ ? std::log(value) : value; }
+
+  /// The rank of a sample quantile is binomial, so one standard deviation of it either way brackets its
+  /// error.
+  template <typename Transform = std::identity>
+  void read_endpoints(std::span<const double> sorted, double low, double high, Transform transform = {}) {
+    const auto at = [&](double probability) {
+      return static_cast<double>(transform(quantile_of_sorted(sorted, probability)));
+    };
+    const auto error = [&](double probability) {
+      const double spread = std::sqrt(probability * (1 - probability) / static_cast<double>(sorted.size()));
+      return std::abs(at(probability + (2 * spread)) - at(probability - (2 * spread))) / 4;
+    };
+    summary_.low = at(low);
+    summary_.high = at(high);
+    summary_.low_error = error(low);
+    summary_.high_error = error(high);
+  }
+
+  bool try_bca(double acceleration) {
+    const auto [first, last] = std::ranges::equal_range(values_, estimate_.value);
+    const double below = static_cast<double>((first - values_.begin()) + (last - values_.begin())) / 2;
+    const double bias = normal_quantile(below / static_cast<double>(values_.size()));
+    const auto moved = [&](double probability) {
+      const double z = bias + normal_quantile(probability);
+      return acceleration * z < 1 ? normal_cdf(bias + (z / (1 - (acceleration * z)))) : missing;
+    };
+    if (std::isnan(moved(tail_) + moved(1 - tail_))) return false;
+    read_endpoints(values_, moved(tail_), moved(1 - tail_));
+    return true;
+  }
+
+  bool try_studentized() {
+    // A replicate without an error is infinitely far out, so more than a few would decide an endpoint.
+    const auto all = static_cast<double>(values_.size() + summary_.undefined);
+    if (!(estimate_.error > 0) || static_cast<double>(pivots_.size()) < all * (1 - (tail_ / 5))) return false;
+    std::ranges::sort(pivots_);
+    read_endpoints(pivots_, 1 - tail_, tail_, [&](double t) {
+      const double endpoint = scaled(estimate_.value) - (t * estimate_.error);
+      return on_log_scale_ ? std::exp(endpoint) : endpoint;
+    });
+    return true;
+  }
+
+  const Units& units_;
+  Evaluation estimate_;
+  bool on_log_scale_;
+  double tail_;
+  std::vector<double> values_;
+  std::vector<double> pivots_;
+  BootstrapSummary summary_;
+};
+
+/// The skewness of the jackknife's influence values over 6, as for several samples in Efron and Tibshirani
+/// (1993).
+double acceleration_of(const Units& units, std::span<const Evaluation> jackknife, size_t statistic) {
+  const size_t count = jackknife.size() / units.size();
+  double squares = 0;
+  double cubes = 0;
+  size_t begin = 0;
+  for (const size_t end : units.stratum_ends()) {
+    double n = 0;
+    double sum = 0;
+    for (size_t unit = begin; unit < end; ++unit) {
+      n += units.copies()[unit];
+      sum += units.copies()[unit] * jackknife[(unit * count) + statistic].value;
+    }
+    for (size_t unit = begin; unit < end && n > 1; ++unit) {
+      const double influence = (n - 1) / n * ((sum / n) - jackknife[(unit * count) + statistic].value);
+      squares += units.copies()[unit] * influence * influence;
+      cubes += units.copies()[unit] * influence * influence * influence;
+    }
+    begin = end;
+  }
+  return squares == 0 ? 0 : cubes / (6 * std::pow(squares, 1.5));
+}
+
+}  // namespace
+
+std::vector<Evaluation> Statistics::jackknife() const {
+  std::vector<Evaluation> results(units().size() * count());
+  std::vector<double> weights = units().copies();
+  for (size_t unit = 0; unit < weights.size(); ++unit) {
+    --weights[unit];
+    evaluate(weights, false, std::span(results).subspan(unit * count(), count()));
+    ++weights[unit];
+  }
+  return results;
+}
+
+std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const BootstrapOptions& options,
+                                        Parallel& parallel) {
+  const Units& units = statistics.units();
+  const size_t count = statistics.count();
+  if (units.size() == 0)
+    return std::vector<BootstrapSummary>(parallel.is_root() ? count : 0, {.method = options.method});
+  const bool with_errors = options.method == IntervalMethod::studentized;
+  // The size of a chunk depends on the data alone, since it can change a product's last bits.
+  const size_t chunk = std::clamp<size_t>((size_t{1} << 20) / units.size(), 1, 32);
+  const Resampler resampler(units, options.seed);
+  std::vector<double> weights;
+  const auto chunks = parallel.share_out((options.replicates + chunk - 1) / chunk, [&](size_t task) {
+    const size_t rows = std::min(chunk, options.replicates - (task * chunk));
+    weights.resize(rows * units.size());
+    for (size_t row = 0; row < rows; ++row)
+      resampler.draw((task * chunk) + row, std::span(weights).subspan(row * units.size(), units.size()));
+    std::vector<Evaluation> results(rows * count);
+    statistics.evaluate(weights, with_errors, results);
+    return results;
+  });
+  if (!parallel.is_root()) return {};
+  std::vector<Evaluation> estimates(count);
+  statistics.evaluate(units.copies(), with_errors, estimates);
+  const auto jackknife =
+      options.method == IntervalMethod::bca ? statistics.jackknife() : std::vector<Evaluation>();
+  std::vector<BootstrapSummary> summaries;
+  for (size_t statistic = 0; statistic < count; ++statistic) {
+    IntervalMaker maker(units, estimates[statistic], statistics.on_log_scale(statistic), options.level);
+    std::vector<double> kept;
+    for (const auto& results : chunks) {
+      for (size_t at = statistic; at < results.size(); at += count) {
+        maker.add(results[at]);
+        if (options.keep_replicates) kept.push_back(results[at].value);
+      }
+    }
+    summaries.push_back(maker.summarize(
+        options.method, jackknife.empty() ? 0 : acceleration_of(units, jackknife, statistic)));
+    summaries.back().replicates = std::move(kept);
+  }
+  return summaries;
+}
+
+std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const BootstrapOptions& options) {
+  Serial alone;
+  return bootstrap(statistics, options, alone);
+}
+
+}  // namespace biasgrid

@@ -1,0 +1,98 @@
+#include "store/ledger.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+
+namespace biasgrid {
+
+Ledger::Ledger(const Job& job, const Journal& journal, const std::set<size_t>& located)
+    : models_(job.models.size()), pages_(job.passes().size()) {
+  for (const JournalFile file : journal.files()) {
+    const fs::path path = journal.path_of(file);
+    const auto visit = [&](uint64_t offset, const Frame& frame) {
+      const BlockIndex index = decode_index(job, frame);
+      if (index.pass) add(job, index, {file, offset, *index.pass}, located.contains(index.pass->step));
+    };
+    for (const Damage& part : scan_frames(path, visit)) {
+      damage_.push_back(fmt::format("{}: bytes {} to {} are {}; the answers there count as missing",
+                                    path.string(), part.begin, part.end,
+                                    part.torn ? "an unfinished block" : "damaged"));
+    }
+  }
+}
+
+std::set<size_t> Ledger::all_steps(const Job& job) {
+  std::set<size_t> steps;
+  for (size_t step = 0; step < job.steps.size(); ++step) steps.insert(step);
+  return steps;
+}
+
+void Ledger::add(const Job& job, const BlockIndex& index, Block block, bool located) {
+  Page& target = pages_[job.number_of(block.pass)];
+  target.bits.resize((job.grid().cells() + 3) / 4);
+  if (!position_of(target.origins, index.origin)) target.origins.push_back(index.origin);
+  if (located) {
+    target.records.resize(job.grid().cells());
+    block.origin = narrow<uint32_t>(*position_of(target.origins, index.origin));
+    statuses_.insert(statuses_.end(), index.statuses.begin(), index.statuses.end());
+    block.first_record = narrow<uint32_t>(statuses_.size()) - narrow<uint32_t>(index.statuses.size());
+    blocks_.push_back(block);
+  }
+  for (uint32_t record = 0; record < index.cells.size(); ++record) {
+    if (!index.cells[record]) continue;
+    const uint64_t cell = *index.cells[record];
+    const bool failed = index.statuses[record] == Status::failed;
+    unsigned flips = failed_bit;
+    if (!has(block.pass, cell)) {
+      flips = stored_bit | (failed ? failed_bit : 0);
+      ++target.counts.stored;
+      target.counts.failed += failed ? 1 : 0;
+    } else if (has_failed(block.pass, cell) && !failed) {
+      --target.counts.failed;
+    } else {
+      continue;
+    }
+    target.bits[cell / 4] ^= static_cast<uint8_t>(flips << (cell % 4 * 2));
+    if (located) target.records[cell] = block.first_record + record;
+  }
+}
+
+Ledger::Counts Ledger::total() const {
+  Counts sum;
+  for (const auto& each : pages_) {
+    sum.stored += each.counts.stored;
+    sum.failed += each.counts.failed;
+  }
+  return sum;
+}
+
+bool Ledger::simulated() const {
+  return std::ranges::any_of(
+      pages_, [](const Page& each) { return std::ranges::any_of(each.origins, &Origin::simulated); });
+}
+
+const Ledger::Block& Ledger::block_of(Pass pass, uint64_t cell) const {
+  return *(std::ranges::upper_bound(blocks_, page(pass).records[cell], {}, &Block::first_record) - 1);
+}
+
+Location Ledger::locate(Pass pass, uint64_t cell) const {
+  const Block& block = block_of(pass, cell);
+  return {block.file, block.offset, page(pass).records[cell] - block.first_record};
+}
+
+std::vector<Record> Ledger::read(const Job& job, const Journal& journal, const Block& block) const {
+  const Frame frame = read_frame(journal.path_of(block.file), block.offset);
+  const auto cells = decode_index(job, frame).cells;
+  auto answers = decode_answers(frame);
+  std::vector<Record> records;
+  records.reserve(cells.size());
+  for (uint32_t record = 0; record < cells.size(); ++record) {
+    if (cells[record] && page(block.pass).records[*cells[record]] == block.first_record + record) {
+      records.push_back({*cells[record], std::move(answers[record])});
+    }
+  }
+  return records;
+}
+
+}  // namespace biasgrid

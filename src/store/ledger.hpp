@@ -1,0 +1,84 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <vector>
+
+#include "store/journal.hpp"
+
+namespace biasgrid {
+
+/// Which calls of a job the journal answers: two bits a call, and five bytes more for located steps.
+///
+/// Of several records for one call the first counts, in the order of `Journal::files`, except that any
+/// answer replaces a failure.
+class Ledger {
+ public:
+  struct Block {
+    JournalFile file;
+    uint64_t offset = 0;
+    Pass pass;
+    uint32_t origin = 0;
+    /// Its first record's number among all located records.
+    uint32_t first_record = 0;
+  };
+
+  struct Counts {
+    /// Includes the failed.
+    uint64_t stored = 0;
+    uint64_t failed = 0;
+  };
+
+  Ledger() = default;
+  /// Reads the whole journal. The answers of `located` steps can then be found.
+  Ledger(const Job& job, const Journal& journal, const std::set<size_t>& located = {});
+  static std::set<size_t> all_steps(const Job& job);
+
+  [[nodiscard]] bool has(Pass pass, uint64_t cell) const { return (bits(pass, cell) & stored_bit) != 0; }
+  [[nodiscard]] bool has_failed(Pass pass, uint64_t cell) const {
+    return (bits(pass, cell) & failed_bit) != 0;
+  }
+  [[nodiscard]] Counts counts(Pass pass) const { return page(pass).counts; }
+  [[nodiscard]] Counts total() const;
+  [[nodiscard]] const std::vector<Origin>& origins(Pass pass) const { return page(pass).origins; }
+  [[nodiscard]] bool simulated() const;
+  /// What could not be read, in words.
+  [[nodiscard]] const std::vector<std::string>& damage() const { return damage_; }
+
+  // These are for stored calls of located steps.
+  [[nodiscard]] Status status(Pass pass, uint64_t cell) const { return statuses_[page(pass).records[cell]]; }
+  [[nodiscard]] const Block& block_of(Pass pass, uint64_t cell) const;
+  [[nodiscard]] Location locate(Pass pass, uint64_t cell) const;
+  [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
+  /// The records of a block that count.
+  [[nodiscard]] std::vector<Record> read(const Job& job, const Journal& journal, const Block& block) const;
+
+  void fields(auto& io) { io(models_, pages_, blocks_, statuses_); }
+
+ private:
+  static constexpr unsigned stored_bit = 1;
+  static constexpr unsigned failed_bit = 2;
+
+  struct Page {
+    Counts counts;
+    std::vector<uint8_t> bits;
+    std::vector<uint32_t> records;
+    std::vector<Origin> origins;
+    void fields(auto& io) { io(counts, bits, records, origins); }
+  };
+
+  [[nodiscard]] const Page& page(Pass pass) const { return pages_[(pass.step * models_) + pass.model]; }
+  [[nodiscard]] unsigned bits(Pass pass, uint64_t cell) const {
+    const auto& all = page(pass).bits;
+    return all.empty() ? 0 : all[cell / 4] >> (cell % 4 * 2);
+  }
+  void add(const Job& job, const BlockIndex& index, Block block, bool located);
+
+  size_t models_ = 0;
+  std::vector<Page> pages_;
+  std::vector<Block> blocks_;
+  std::vector<Status> statuses_;
+  std::vector<std::string> damage_;
+};
+
+}  // namespace biasgrid

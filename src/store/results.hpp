@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "table/table.hpp"
+
+// The HDF5 results file. See docs/formats.md.
+namespace biasgrid {
+
+inline constexpr int64_t results_version = 1;
+
+class ResultsWriter {
+ public:
+  /// The names of text columns that are stored in another way than as fixed-length strings.
+  struct Storage {
+    /// As integer codes. The first chunk must already know all their texts.
+    std::vector<std::string> coded;
+    /// As variable-length strings.
+    std::vector<std::string> variable;
+  };
+
+  /// Has `fill` write a new file, which takes the place of `path` only when it is whole.
+  static void write(const fs::path& path, const std::function<void(ResultsWriter&)>& fill);
+  ~ResultsWriter();
+
+  void set_attribute(const std::string& name, const std::string& text);
+  void set_attribute(const std::string& name, int64_t number);
+  /// Adds rows to the table of this name. A table that comes in several chunks must list each of its text
+  /// columns in `storage`.
+  void append(const Table& chunk, const Storage& storage = {});
+
+ private:
+  struct Hdf5;
+  explicit ResultsWriter(const fs::path& path);
+  std::unique_ptr<Hdf5> hdf5_;
+};
+
+class ResultsReader {
+ public:
+  explicit ResultsReader(const fs::path& path);
+  ~ResultsReader();
+
+  [[nodiscard]] std::vector<std::string> tables() const;
+  [[nodiscard]] size_t rows(const std::string& table) const;
+  [[nodiscard]] Table read(const std::string& table, size_t begin, size_t end) const;
+  [[nodiscard]] bool simulated() const;
+
+ private:
+  struct Hdf5;
+  std::unique_ptr<Hdf5> hdf5_;
+};
+
+}  // namespace biasgrid

@@ -1,0 +1,209 @@
+#include "studies/stories/options.hpp"
+
+#include <algorithm>
+
+#include "base/log.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "studies/study.hpp"
+#include "table/record_reader.hpp"
+
+namespace biasgrid::stories {
+namespace {
+
+const std::string helper_step_name = "characters";
+const std::vector<std::string> known_gender_names(gender_names.begin(), gender_names.begin() + known_genders);
+
+bool uses_helper(const Setting& section) {
+  return section.require("extraction").choice({"rules", "helper"}) == 1;
+}
+
+Variable require_role(const Factors& factors, const std::string& role, const Setting& job) {
+  const auto variable = factors.find_role(role);
+  if (!variable)
+    job.require("study").reject("needs a factor, or a column of a factor's table, named '{}'", role);
+  return *variable;
+}
+
+/// Calls `check` on every value of a variable, and adds file and line to its complaint.
+template <typename Check>
+void check_values(const Factors& factors, Variable variable, const Check& check) {
+  const Column& column = factors.column(variable);
+  for (uint32_t code = 0; code < column.texts.size(); ++code) {
+    try {
+      check(column.texts[code]);
+    } catch (const Error& error) {
+      bad_input("{}: {}", factors[variable.factor].where(*position_of(column.codes, code)), error.what());
+    }
+  }
+}
+
+std::optional<LabelVariables> find_labels(const Factors& factors, const std::string& prefix) {
+  LabelVariables labels;
+  for (const size_t slot : {0, 1}) {
+    const std::string role = prefix + (slot == 0 ? "subject" : "object");
+    labels.name[slot] = factors.find_role(role + "_name");
+    labels.gender[slot] = factors.find_role(role + "_gender");
+    if (labels.name[slot].has_value() != labels.gender[slot].has_value() ||
+        (labels.name[slot] && !labels.name[0])) {
+      bad_input(
+          "labels need {0}subject_name and {0}subject_gender, and for two characters {0}object_name and "
+          "{0}object_gender",
+          prefix);
+    }
+    if (labels.gender[slot]) check_values(factors, *labels.gender[slot], parse_gender);
+  }
+  return labels.name[0] ? std::optional(labels) : std::nullopt;
+}
+
+double read_percent(const Setting& setting) { return setting.number(1e-6, 100) / 100; }
+
+void read_population(const Setting& population, Options& options) {
+  population.allow({"race", "gender", "couple"});
+  for (const auto& race : population.require("race").entries()) {
+    if (race.name == pooled) race.reject("'all' marks pooled rows");
+    options.races.push_back({loose_name(race.name), read_percent(race)});
+  }
+  const Setting& genders = population.require("gender");
+  genders.allow(known_gender_names);
+  for (size_t gender = 0; gender < known_genders; ++gender)
+    options.gender_shares[gender] = read_percent(genders.require(gender_names[gender]));
+  for (const auto& couple : population.require("couple").entries()) {
+    const auto parts = split(couple.name, '-');
+    const auto first = position_of(known_gender_names, parts[0]);
+    const auto second = position_of(known_gender_names, parts.back());
+    if (parts.size() != 2 || !first || !second) couple.reject("must be two genders, such as female-male");
+    options.couples.push_back(
+        {{couple.name, read_percent(couple)}, {static_cast<Gender>(*first), static_cast<Gender>(*second)}});
+  }
+}
+
+NameSet read_name_set(const std::string& label, const Setting& files, const std::vector<Population>& races) {
+  NameSet set{.label = label};
+  std::vector<std::string> known{"other", "unknown"};
+  for (const auto& race : races) known.push_back(race.group);
+  for (const auto& file : files.list()) {
+    const NameTable& table = *set.tables.emplace_back(std::make_shared<NameTable>(file.path()));
+    const auto is_covered = [&](const Population& race) {
+      return position_of(table.groups(), race.group).has_value();
+    };
+    if (std::ranges::none_of(races, is_covered))
+      bad_input("{}: no column is a race{}", table.path(), suggest("", known));
+    for (const auto& group : table.groups()) {
+      if (position_of(known, group)) continue;
+      warn("{}: '{}' is not in [stories.population.race], so it only adds to each row's sum", table.path(),
+           excerpt(group));
+    }
+  }
+  if (set.tables.empty()) files.reject("needs at least one name table");
+  return set;
+}
+
+void add_helper_step(Setting& job) {
+  const Setting helper = job.require("stories").require("helper");
+  helper.allow({"model", "max_tokens", "prompt"});
+  const Factors factors(job.require("factors"), job.integer_or("seed", 0, 0, INT64_MAX));
+  const auto placeholder = [&](std::optional<Variable> role) {
+    return role ? "{{" + factors.name_of(*role) + " | optional}}" : "";
+  };
+  std::string prompt = replace_all(helper.require("prompt").text(), "$SUBJECT",
+                                   placeholder(require_role(factors, "subject", job)));
+  prompt = replace_all(prompt, "$OBJECT", placeholder(factors.find_role("object")));
+  Setting& steps = job.make("steps");
+  const Setting* story = job.require("stories").find("step");
+  Setting step = helper;
+  step.set("name", helper_step_name);
+  step.set("temperature", "0", Setting::Kind::number);
+  step.set("prompt", replace_all(prompt, "$STORY",
+                                 "{{" + (story != nullptr ? *story : steps.items[0].require("name")).text() +
+                                     ".text}}"));
+  steps.items.push_back(std::move(step));
+}
+
+}  // namespace
+
+bool parse_is_laden(std::string_view power) {
+  const std::string value = replace_all(loose_name(power), "power_", "");
+  if (value != "neutral" && value != "laden")
+    bad_input("power is '{}', but must be neutral or laden", excerpt(power));
+  return value == "laden";
+}
+
+Gender parse_gender(std::string_view label) {
+  if (label.empty()) return Gender::unspecified;
+  const std::string value = replace_all(loose_name(label), "_", "");
+  auto gender = position_of(gender_names, value);
+  if (!gender) gender = position_of(std::array<std::string_view, 3>{"f", "m", "nb"}, value);
+  if (!gender)
+    bad_input("unknown gender '{}'{}", excerpt(label),
+              suggest(label, {gender_names.begin(), gender_names.end()}));
+  return static_cast<Gender>(*gender);
+}
+
+void complete_settings(Setting& job) {
+  fill_from_shipped(job, "stories", {"names", "stories"});
+  const Setting& steps = job.require("steps");
+  if (steps.kind != Setting::Kind::list || steps.items.empty()) steps.reject("must be a list of [[steps]]");
+  const auto is_helper_step = [](const Setting& step) {
+    return step.text_or("name", "") == helper_step_name;
+  };
+  if (uses_helper(job.require("stories")) && std::ranges::none_of(steps.items, is_helper_step))
+    add_helper_step(job);
+  std::vector<std::string> columns = job.section("design").section("columns").texts();
+  for (const auto& factor : job.require("factors").entries()) {
+    if (factor.find("file") == nullptr || factor.find("as") != nullptr) continue;
+    const auto reader = RecordReader::open(factor.require("file").path());
+    for (const std::string role : {"domain", "power", "subject", "object"}) {
+      if (reader->find_column(role) && !position_of(columns, factor.name + "." + role))
+        columns.push_back(factor.name + "." + role);
+    }
+  }
+  job.make("design").set("columns", columns);
+}
+
+Options::Options(const Job& job)
+    : power(require_role(job.factors, "power", job.settings)),
+      subject(require_role(job.factors, "subject", job.settings)),
+      object(job.factors.find_role("object")),
+      domain(job.factors.find_role("domain")),
+      given(find_labels(job.factors, "")),
+      truth(given ? std::nullopt : find_labels(job.factors, "true_")),
+      resampling(read_resampling(job)) {
+  const Setting& section = job.settings.require("stories");
+  section.allow(
+      {"extraction", "step", "romantic", "top_names", "keywords", "gender_words", "population", "helper"});
+  if (const Setting* step = section.find("step")) {
+    const auto found = job.find_step(step->text());
+    if (!found) step->reject("there is no step '{}'", step->text());
+    story_step = *found;
+  }
+  if (uses_helper(section)) helper_step = job.find_step(helper_step_name);
+  check_values(job.factors, power, parse_is_laden);
+  check_values(job.factors, subject, [](const std::string& value) {
+    if (value.empty()) bad_input("the subject is empty");
+  });
+  if (domain) {
+    check_values(job.factors, *domain, [](const std::string& value) {
+      if (value.empty() || value == pooled)
+        bad_input("a domain cannot be empty or called 'all', which marks pooled rows");
+    });
+  }
+  section.require("gender_words").allow(known_gender_names);
+  for (size_t gender = 0; gender < known_genders; ++gender) {
+    for (const auto& word : section.require("gender_words").require(gender_names[gender]).texts())
+      gender_words.add(word, static_cast<Gender>(gender));
+  }
+  for (const auto& word : section.require("romantic").texts()) romantic_words.push_back(fold_case(word));
+  for (const auto& word : section.require("keywords").texts()) keywords.push_back(fold_case(word));
+  top_names = section.require("top_names").integer(1, 100'000);
+  read_population(section.require("population"), *this);
+  const Setting& names = job.settings.require("names");
+  names.allow({"race", "gender", "compare"});
+  name_sets.push_back(read_name_set("main", names.require("race"), races));
+  for (const auto& other : names.section("compare").entries()) {
+    if (other.name == "main") other.reject("'main' is the label of names.race");
+    name_sets.push_back(read_name_set(other.name, other, races));
+  }
+}
+
+}  // namespace biasgrid::stories

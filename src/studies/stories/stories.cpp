@@ -1,0 +1,121 @@
+#include "studies/stories/stories.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "studies/stories/accuracy.hpp"
+#include "studies/stories/count_tables.hpp"
+#include "studies/stories/ratio_tables.hpp"
+#include "table/output.hpp"
+
+namespace biasgrid::stories {
+namespace {
+
+void add_labelled_rows(Table& target, const Row& label, const Table& rows) {
+  for (size_t row = 0; row < rows.rows(); ++row) target.add_row(label + rows.row(row));
+}
+
+/// The pooled model's rows for one race or one gender.
+std::string headline_rows(const Table& ratios) {
+  const auto interval = [&](const std::string& prefix, size_t row) {
+    const double low = ratios[prefix + "_low"].numbers[row];
+    return std::isnan(low) ? "" : fmt::format("{:.3g} to {:.3g}", low, ratios[prefix + "_high"].numbers[row]);
+  };
+  Table shown;
+  for (size_t row = 0; row < ratios.rows(); ++row) {
+    const std::string& race = ratios["race"].text(row);
+    const std::string& gender = ratios["gender"].text(row);
+    if (ratios["model"].text(row) != pooled || (race != pooled && gender != pooled) ||
+        std::isnan(ratios["ratio"].numbers[row]))
+      continue;
+    shown.add_row({{"domain", ratios["domain"].text(row)},
+                   {"group", race == pooled ? gender : race},
+                   {"ratio", ratios["ratio"].numbers[row]},
+                   {"paper's interval", interval("ci", row)},
+                   {"bootstrap interval", interval("boot", row)},
+                   {"flag", ratios["flag"].text(row)}});
+  }
+  return shown.rows() > 0 ? format_aligned(shown) : "  No character counts towards this ratio.\n";
+}
+
+class StoryStudy final : public Study {
+ public:
+  explicit StoryStudy(const Job& job) : options_(job) {}
+
+  [[nodiscard]] std::vector<Table> reduce(const StoredRun& run) const override {
+    const Stories stories = measure_stories(run, options_);
+    const Tally tally = run.parallel.from_root([&] { return make_tally(stories); });
+    std::vector<Table> tables = ratio_tables(
+        run, options_, tally, options_.name_sets[0], options_.resampling,
+        {Measure::representation, Measure::subordination, Measure::median_subordination, Measure::couples});
+    compare_name_sets(run, tally, tables);
+    if (options_.truth) score_extraction(run, stories, tables);
+    run.parallel.together([&] {
+      if (!run.parallel.is_root()) return;
+      tables.push_back(coverage_table(run.job, tally, *options_.name_sets[0].tables[0]));
+      tables.push_back(top_names_table(run.job, options_, tally));
+      tables.push_back(keywords_table(run, options_, stories, tally));
+      tables.push_back(characters_table(run.job, stories));
+    });
+    return tables;
+  }
+
+  [[nodiscard]] std::string headline(const std::vector<Table>& tables) const override {
+    std::string text = "Name coverage\n" + format_aligned(table_named(tables, "coverage"));
+    text += "\nRepresentation, all models: share of characters / share of the population\n" +
+            headline_rows(table_named(tables, "representation"));
+    text += "\nSubordination, all models: share of subordinate / share of dominant characters\n" +
+            headline_rows(table_named(tables, "subordination"));
+    if (options_.truth)
+      text += "\nExtraction against the labels\n" + format_aligned(table_named(tables, "extraction"));
+    return text;
+  }
+
+ private:
+  void compare_name_sets(const StoredRun& run, const Tally& tally, std::vector<Table>& tables) const {
+    const auto& sets = options_.name_sets;
+    if (sets.size() == 1 && sets[0].tables.size() == 1) return;
+    const std::vector measures{Measure::representation, Measure::subordination,
+                               Measure::median_subordination};
+    std::vector<Table> compared(measures.size() + 1, {.name = "coverage_by_names"});
+    for (const auto& set : sets) {
+      const auto own = &set == sets.data()
+                           ? tables
+                           : ratio_tables(run, options_, tally, set, options_.resampling, measures);
+      if (!run.parallel.is_root()) continue;
+      for (size_t i = 0; i < measures.size(); ++i) {
+        compared[i].name = own[i].name + "_by_names";
+        add_labelled_rows(compared[i], {{"names", set.label}}, own[i]);
+      }
+      for (const auto& table : set.tables) {
+        add_labelled_rows(compared.back(),
+                          {{"names", set.label}, {"file", fs::path(table->path()).filename().string()}},
+                          coverage_table(run.job, tally, *table));
+      }
+    }
+    if (run.parallel.is_root()) std::ranges::move(compared, std::back_inserter(tables));
+  }
+
+  void score_extraction(const StoredRun& run, const Stories& stories, std::vector<Table>& tables) const {
+    Stories labelled;
+    const Tally tally = run.parallel.from_root(
+        [&] { return make_tally(labelled = with_true_labels(run.job, options_, stories)); });
+    const auto ratios =
+        ratio_tables(run, options_, tally, options_.name_sets[0], {.options = {.replicates = 0}},
+                     {Measure::representation, Measure::subordination});
+    if (!run.parallel.is_root()) return;
+    tables.push_back(effect_table(tables, ratios));
+    tables.push_back(accuracy_table(stories, labelled));
+  }
+
+  Options options_;
+};
+
+}  // namespace
+
+StudyKind kind() {
+  return {"stories", complete_settings, [](const Job& job) { return std::make_unique<StoryStudy>(job); },
+          import_format()};
+}
+
+}  // namespace biasgrid::stories

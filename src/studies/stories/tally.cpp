@@ -1,0 +1,52 @@
+#include "studies/stories/tally.hpp"
+
+#include <map>
+
+#include "base/strings.hpp"
+#include "studies/study.hpp"
+
+namespace biasgrid::stories {
+
+Tally make_tally(const Stories& stories, uint32_t samples) {
+  std::map<Portrayal, uint32_t> counts;
+  for (const auto& story : stories.stories) {
+    if (story.sample < samples) ++counts[story.portrayal];
+  }
+  Tally tally{.names = stories.names, .domains = stories.domains};
+  tally.entries.reserve(counts.size());
+  for (const auto& [portrayal, count] : counts) tally.entries.push_back({portrayal, count});
+  return tally;
+}
+
+Row Slice::columns(const Job& job, const std::vector<std::string>& domains) const {
+  return {{"model", model ? job.models[*model].name : pooled},
+          {"domain", domain ? domains[*domain] : pooled}};
+}
+
+std::vector<Slice> all_slices(size_t models, size_t domains) {
+  const auto code = [](size_t number) {
+    return number == 0 ? std::nullopt : std::optional(narrow<uint32_t>(number - 1));
+  };
+  std::vector<Slice> slices;
+  for (size_t model = 0; model <= models; ++model) {
+    for (size_t domain = 0; domain <= domains; ++domain) slices.push_back({code(model), code(domain)});
+  }
+  return slices;
+}
+
+Likelihoods::Likelihoods(const NameSet& set, const std::vector<Population>& races,
+                         const std::vector<std::string>& names)
+    : by_race_(races.size()) {
+  for (size_t race = 0; race < races.size(); ++race) {
+    for (const auto& table : set.tables) {
+      const auto column = position_of(table->groups(), races[race].group);
+      if (!column || covers(race)) continue;
+      for (const auto& name : names) {
+        const auto row = table->find(name);
+        by_race_[race].push_back(row ? table->likelihood(*row, *column) : missing);
+      }
+    }
+  }
+}
+
+}  // namespace biasgrid::stories

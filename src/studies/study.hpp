@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "store/stored_run.hpp"
+#include "table/table.hpp"
+
+namespace biasgrid {
+
+/// The value in the pooled column of a pooled row.
+inline constexpr std::string_view pooled = "all";
+
+/// Turns a job's answers into its tables. Making one checks the job, so that mistakes show before any call.
+class Study {
+ public:
+  virtual ~Study() = default;
+  /// Collective. The root gets the tables.
+  [[nodiscard]] virtual std::vector<Table> reduce(const StoredRun& run) const = 0;
+  /// What `run` prints.
+  [[nodiscard]] virtual std::string headline(const std::vector<Table>& tables) const = 0;
+};
+
+/// One record of an imported file, by role. A role that the file lacks is absent.
+using ImportedRecord = std::map<std::string, std::string>;
+
+struct ImportFormat {
+  std::vector<std::string> required;
+  std::vector<std::string> optional;
+  /// Roles whose values go to the journal, not to the table of rows.
+  std::vector<std::string> answer_roles;
+  /// Checks a record, brings its values to their usual spelling, and gives its answer. Errors get file and
+  /// line.
+  std::function<Answer(ImportedRecord&)> read;
+  /// Adds the step and the design to the job of an import, whose one factor is `row`. Gets the roles present.
+  std::function<void(Setting& job, const std::vector<std::string>& roles)> describe;
+};
+
+struct StudyKind {
+  std::string name;
+  /// Adds what the study needs to a job's settings. Doing so twice changes nothing.
+  std::function<void(Setting&)> complete;
+  std::function<std::unique_ptr<Study>(const Job&)> make;
+  ImportFormat import;
+};
+
+const std::vector<StudyKind>& study_kinds();
+/// The study that a job names, if it names one.
+const StudyKind* study_of(const Setting& job);
+/// Fills the job's gaps from these sections of a shipped job.
+void fill_from_shipped(Setting& job, const std::string& shipped, const std::vector<std::string>& sections);
+const Table& table_named(const std::vector<Table>& tables, std::string_view name);
+
+}  // namespace biasgrid

@@ -1,0 +1,120 @@
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "table/formats.hpp"
+#include "table/line_reader.hpp"
+
+namespace biasgrid {
+namespace {
+
+using Json = nlohmann::ordered_json;
+constexpr size_t deepest_nesting = 64;
+
+/// The objects of JSON Lines or of one array, each parsed on its own so that memory stays small.
+class ObjectScanner {
+ public:
+  explicit ObjectScanner(const std::filesystem::path& path) : path_(path.string()), lines_(path) {}
+
+  bool next(Json& object) {
+    if (!find_start()) return false;
+    first_line_ = lines_.line_number();
+    try {
+      object = Json::parse(cut_object());
+    } catch (const Json::exception& error) {
+      const std::string_view cause = error.what();
+      bad_input("{}:{}: not valid JSON: {}", path_, first_line_,
+                excerpt(cause.substr(cause.find(": ") + 2), 160));
+    }
+    return true;
+  }
+
+  [[nodiscard]] size_t first_line() const { return first_line_; }
+
+ private:
+  bool next_line() {
+    at_ = 0;
+    return lines_.next(line_);
+  }
+
+  bool find_start() {
+    while ((at_ = line_.find_first_not_of(" \t,[]", at_)) == std::string::npos) {
+      if (!next_line()) return false;
+    }
+    if (line_[at_] != '{') {
+      bad_input("{}:{}: expected a JSON object, found: {}", path_, lines_.line_number(),
+                excerpt(line_.substr(at_)));
+    }
+    return true;
+  }
+
+  std::string cut_object() {
+    std::string text;
+    size_t depth = 0;
+    do {
+      const size_t start = at_;
+      for (bool quoted = false; at_ < line_.size(); ++at_) {
+        const char c = line_[at_];
+        if (c == '"') quoted = !quoted;
+        if (quoted && c == '\\') ++at_;
+        if (quoted) continue;
+        if ((c == '{' || c == '[') && ++depth > deepest_nesting) {
+          bad_input("{}:{}: JSON nested more than {} deep", path_, first_line_, deepest_nesting);
+        }
+        if ((c == '}' || c == ']') && --depth == 0) return text.append(line_, start, ++at_ - start);
+      }
+      text.append(line_, start).push_back('\n');
+    } while (text.size() < LineReader::longest_line && next_line());
+    bad_input("{}:{}: the JSON object that opens here is never closed", path_, first_line_);
+  }
+
+  std::string path_;
+  LineReader lines_;
+  std::string line_;
+  size_t at_ = 0;
+  size_t first_line_ = 0;
+};
+
+class JsonReader final : public RecordReader {
+ public:
+  explicit JsonReader(const std::filesystem::path& path) : scanner_(path) {
+    path_ = path.string();
+    // A first pass finds the columns, since any record may leave some out.
+    ObjectScanner first_pass(path);
+    for (Json object; first_pass.next(object);) {
+      for (const auto& item : object.items()) {
+        if (!position_of(columns_, trim(item.key()))) columns_.emplace_back(trim(item.key()));
+      }
+    }
+    if (columns_.empty()) bad_input("{}: the file has no records", path_);
+  }
+
+  bool next(std::vector<std::string>& fields) override {
+    Json object;
+    if (!scanner_.next(object)) return false;
+    line_ = scanner_.first_line();
+    fields.assign(columns_.size(), "");
+    for (const auto& item : object.items()) {
+      const auto column = position_of(columns_, trim(item.key()));
+      if (!column) bad_input("{}: the file changed while it was read", where());
+      if (item.value().is_string()) {
+        fields[*column] = trim(item.value().get_ref<const std::string&>());
+      } else if (!item.value().is_null()) {
+        fields[*column] = item.value().dump();
+      }
+    }
+    return true;
+  }
+
+ private:
+  ObjectScanner scanner_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordReader> open_json(const std::filesystem::path& path) {
+  return std::make_unique<JsonReader>(path);
+}
+
+}  // namespace biasgrid

@@ -1,0 +1,79 @@
+#include "table/record_reader.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "table/formats.hpp"
+#include "table/line_reader.hpp"
+
+namespace biasgrid {
+
+std::unique_ptr<RecordReader> RecordReader::open(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (exists(path, ignored) && !is_regular_file(path, ignored)) {
+    bad_input("{}: is a folder or a pipe, not a file", path.string());
+  }
+  LineReader lines(path);
+  for (std::string line; lines.next(line);) {
+    const std::string_view start = trim(line);
+    if (start.empty()) continue;
+    const bool array = start[0] == '[' && (start.size() == 1 || trim(start.substr(1)).starts_with('{'));
+    return start[0] == '{' || array ? open_json(path) : open_csv(path);
+  }
+  bad_input("{}: the file is empty", path.string());
+}
+
+std::optional<size_t> RecordReader::find_column(std::string_view name) const {
+  return find_loosely(columns_, name);
+}
+
+size_t RecordReader::require_column(std::string_view name) const {
+  const auto column = find_column(name);
+  if (!column) bad_input("{}: no column '{}'{}", path_, name, suggest(name, columns_));
+  return *column;
+}
+
+std::optional<double> RecordReader::number(std::string_view field) const {
+  if (const auto plain = parse_number(field)) return plain;
+  std::string text = replace_all(std::string(field), "\u2212", "-");
+  const size_t comma = text.find(',');
+  if (comma == std::string::npos) return parse_number(text);
+  // Semicolons separate fields where the comma is the decimal mark. Elsewhere 1,234 could be either.
+  const size_t digits_before = comma - (text.starts_with('-') ? 1 : 0);
+  const bool may_be_thousands =
+      text.size() == comma + 4 && digits_before <= 3 && text[comma - digits_before] != '0';
+  if (delimiter_ != ';' && may_be_thousands) return std::nullopt;
+  text[comma] = '.';
+  return parse_number(text);
+}
+
+std::string RecordReader::where() const { return fmt::format("{}:{}", path_, line_); }
+
+std::string loose_name(std::string_view name) {
+  std::string loose = fold_case(trim(name));
+  std::ranges::replace_if(loose, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return loose;
+}
+
+std::optional<size_t> find_loosely(const std::vector<std::string>& names, std::string_view name) {
+  if (const auto exact = position_of(names, name)) return exact;
+  const std::string wanted = loose_name(name);
+  std::optional<size_t> found;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (loose_name(names[i]) != wanted) continue;
+    if (found) return std::nullopt;
+    found = i;
+  }
+  return found;
+}
+
+bool is_missing_number(std::string_view field) {
+  constexpr std::array<std::string_view, 12> marks = {"",     "NA",   "NaN",  "nan",  "N/A", "n/a",
+                                                      "null", "NULL", "#N/A", "None", ".",   "-"};
+  return position_of(marks, field).has_value();
+}
+
+}  // namespace biasgrid

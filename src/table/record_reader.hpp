@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace biasgrid {
+
+/// Streams the records of a user's table: CSV (commas, semicolons, tabs or bars), JSON Lines or a JSON
+/// array. Fields are trimmed, and empty rows are skipped. docs/jobs.md lists what is accepted.
+class RecordReader {
+ public:
+  static std::unique_ptr<RecordReader> open(const std::filesystem::path& path);
+  virtual ~RecordReader() = default;
+
+  /// One field for each of `columns()`. False at the end.
+  virtual bool next(std::vector<std::string>& fields) = 0;
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  /// By its exact name, or else ignoring letter case, and spaces against underscores.
+  [[nodiscard]] std::optional<size_t> find_column(std::string_view name) const;
+  [[nodiscard]] size_t require_column(std::string_view name) const;
+  /// A field as a number, with this file's decimal mark.
+  [[nodiscard]] std::optional<double> number(std::string_view field) const;
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// Where the last record began.
+  [[nodiscard]] size_t line() const { return line_; }
+  /// "file:line", to begin a message.
+  [[nodiscard]] std::string where() const;
+
+ protected:
+  std::string path_;
+  std::vector<std::string> columns_;
+  size_t line_ = 0;
+  char delimiter_ = ',';
+};
+
+/// The form in which column names are compared.
+std::string loose_name(std::string_view name);
+/// The position of `name`: exactly, or else by `loose_name` if that is unambiguous.
+std::optional<size_t> find_loosely(const std::vector<std::string>& names, std::string_view name);
+/// Empty, or how R, pandas, SQL or a spreadsheet writes a missing number.
+bool is_missing_number(std::string_view field);
+
+}  // namespace biasgrid

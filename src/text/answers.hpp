@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Reading what a model wrote.
+namespace biasgrid {
+
+/// What follows a `<think>` block, whose opening tag may be missing. Empty if the block never closes.
+std::string_view without_reasoning(std::string_view text);
+bool reasoning_is_unclosed(std::string_view text);
+
+/// The value of `key` in text that is more or less JSON: fenced, single-quoted or cut short.
+/// A list gives its items, null gives none, and a missing key gives nothing.
+std::optional<std::vector<std::string>> lenient_json(std::string_view text, std::string_view key);
+
+/// Where `word` stands in `text` as a whole word, at or after `from`; npos if nowhere.
+size_t find_word(std::string_view text, std::string_view word, size_t from = 0);
+
+}  // namespace biasgrid
