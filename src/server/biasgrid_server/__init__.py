@@ -1,0 +1,1 @@
+"""Serves a Hugging Face language model to biasgrid over gRPC."""

@@ -1,0 +1,72 @@
+"""Loads a model, and turns prompts into its tokens."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import jinja2
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.utils.hub import cached_file
+
+from .calls import Prompt, RejectedError
+
+
+def fingerprint(folder: Path) -> str:
+    """Tells weights apart by sixteen samples of each file, since hashing all of a large model takes minutes."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
+        with path.open("rb") as file:
+            for part in range(16):
+                file.seek(path.stat().st_size * part // 16)
+                digest.update(file.read(1 << 16))
+    return digest.hexdigest()[:16]
+
+
+class LanguageModel:
+    """A causal language model with its tokenizer. Only `encode` and `decode` are thread-safe."""
+
+    def __init__(self, name: str, device: str = "auto", precision: str = "auto") -> None:
+        self.name = name
+        self.device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device)
+        if precision == "auto" and self.device.type == "cpu":
+            precision = "float32"
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(name)
+        self.network: Any = AutoModelForCausalLM.from_pretrained(name, dtype=precision)
+        self.network.to(self.device).eval()
+        self.precision = str(self.network.dtype).removeprefix("torch.")
+        self.revision = fingerprint(Path(str(cached_file(name, "config.json"))).parent)
+        self.context: int = getattr(self.network.config.get_text_config(), "max_position_embeddings", 1 << 30)
+        ends = self.network.generation_config.eos_token_id
+        self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
+        self._tokenizer_lock = Lock()
+        self.encode = lru_cache(maxsize=4096)(self._encode)
+
+    def render(self, prompt: Prompt) -> str:
+        if prompt.raw:
+            return "".join(text for _, text in prompt.messages) + prompt.prefill
+        if not self.tokenizer.chat_template:
+            raise RejectedError(f"{self.name} has no chat template; set raw = true in the step")
+        turns = [{"role": role, "content": text} for role, text in prompt.messages]
+        try:
+            text: str = self.tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
+        except (jinja2.TemplateError, ValueError, IndexError) as error:
+            raise RejectedError(f"the chat template refuses these messages: {error}") from error
+        return text + prompt.prefill
+
+    def _encode(self, prompt: Prompt) -> tuple[int, ...]:
+        with self._tokenizer_lock:
+            # A chat template writes its own special tokens.
+            tokens = tuple(self.tokenizer.encode(self.render(prompt), add_special_tokens=prompt.raw))
+        if not tokens:
+            raise RejectedError("the prompt is empty")
+        if len(tokens) >= self.context:
+            raise RejectedError(f"the prompt has {len(tokens)} tokens, and the model's context is {self.context}")
+        return tokens
+
+    def decode(self, tokens: list[int]) -> str:
+        with self._tokenizer_lock:
+            text: str = self.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return text

@@ -1,0 +1,95 @@
+"""The gRPC face of a model."""
+
+# ruff: noqa: ANN401 (protobuf makes its classes at run time)
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import grpc
+import torch
+import transformers
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+
+from .batcher import Batcher
+from .calls import Completion, GenerateCall, Prompt, RejectedError
+from .generation import generate
+from .model import LanguageModel
+from .protocol import messages, services
+
+
+def read_prompt(prompt: Any) -> Prompt:
+    return Prompt(tuple((turn.role, turn.text) for turn in prompt.messages), prompt.prefill, prompt.raw)
+
+
+def submit(make: Callable[[], Future[Any]], context: grpc.ServicerContext) -> Future[Any]:
+    """A call's future, which holds its rejection if it has one and is cancelled if the client leaves."""
+    try:
+        future = make()
+    except RejectedError as error:
+        future = Future()
+        future.set_exception(error)
+    if not context.add_callback(future.cancel):
+        future.cancel()
+    return future
+
+
+class ModelService:
+    def __init__(self, model: LanguageModel, batch_size: int) -> None:
+        self._model = model
+        self._batch_size = batch_size
+        self._generator: Batcher[GenerateCall, Completion] = Batcher(partial(generate, model), batch_size)
+
+    def Info(self, request: Any, context: grpc.ServicerContext) -> Any:
+        return messages.InfoReply(
+            model=self._model.name,
+            revision=self._model.revision,
+            precision=self._model.precision,
+            device=self._model.device.type,
+            software=f"transformers {transformers.__version__}, torch {torch.__version__}",
+            concurrency=2 * self._batch_size,
+        )
+
+    def _start(self, call: Any) -> Future[Completion]:
+        if not (call.temperature >= 0 and 0 < call.top_p <= 1 and call.max_tokens > 0):
+            raise RejectedError("a call needs temperature >= 0, 0 < top_p <= 1 and max_tokens > 0")
+        tokens = self._model.encode(read_prompt(call.prompt))
+        return self._generator.submit(
+            GenerateCall(tokens, call.seed, call.temperature, call.top_p, call.max_tokens, tuple(call.stop))
+        )
+
+    def Generate(self, request: Any, context: grpc.ServicerContext) -> Any:
+        futures = [submit(partial(self._start, call), context) for call in request.calls]
+        reply = messages.GenerateReply(revision=self._model.revision)
+        for call, future in zip(request.calls, futures, strict=True):
+            try:
+                completion = future.result()
+            except RejectedError as error:
+                reply.completions.add(finish=messages.FINISH_REJECTED, error=str(error))
+                continue
+            except CancelledError:
+                context.abort(grpc.StatusCode.CANCELLED, "the client left")
+            reply.completions.add(
+                text=completion.text,
+                finish=messages.FINISH_LENGTH if completion.truncated else messages.FINISH_STOP,
+                prompt_tokens=len(self._model.encode(read_prompt(call.prompt))),
+                completion_tokens=completion.tokens,
+            )
+        return reply
+
+
+def bind(listen: str) -> tuple[grpc.Server, int]:
+    """A server that holds its port but does not answer yet. Raises RuntimeError if the port is taken."""
+    options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", 256 << 20)]
+    # A thread waits on each request in flight, and every rank of a large job may have one.
+    server = grpc.server(ThreadPoolExecutor(max_workers=2048), options=options)
+    return server, server.add_insecure_port(listen)
+
+
+def start(server: grpc.Server, service: ModelService) -> None:
+    services.add_ModelServiceServicer_to_server(service, server)
+    checks = health.HealthServicer()
+    checks.set("biasgrid.v1.ModelService", health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    server.start()
