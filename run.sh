@@ -20,7 +20,11 @@ build() {
   cmake --build "$root/build" --parallel "$(nproc)" --target "$@" >&2
 }
 
+# On one host this starts faster, and without warnings about TCP interfaces.
+one_host() { export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm; }
+
 demo() {
+  one_host
   build biasgrid
   environment server >/dev/null
   mpirun -n 2 --oversubscribe --bind-to none biasgrid run "$root/jobs/stories/job.toml" --out "$root/runs/demo" \
@@ -28,6 +32,7 @@ demo() {
 }
 
 run_tests() {
+  one_host
   build all
   server=$(environment server)
   cd "$root"

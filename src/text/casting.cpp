@@ -43,10 +43,10 @@ Fit fit_of(const Story& story, size_t person) {
   if (lean <= 0)
     lean -= (unnamed_subject_before * (enters_as_subject ? 0.7 : 2)) +
             (unnamed_subject_after * (enters_as_subject ? 0 : 1));
-  const double order = person == 0 ? 0.9 : 0;
+  const double order = person == 0 ? 1.3 : 0;
   if (story.roles.characters() == 1)
     return {presence + order + (1.5 * lean) - (first->is_subject || lean > 0 ? 0 : 1), 0};
-  return {presence + lean + order - (only_addressed ? 1.2 : 0), presence - lean};
+  return {presence + lean + order - (only_addressed ? 1.2 + unnamed_subject_after : 0), presence - lean};
 }
 
 }  // namespace
@@ -67,6 +67,7 @@ Cast cast_people(const Story& story) {
       best_fit = fit;
     }
   }
+  if (story.roles.equals() && best[1] && (!best[0] || best[1] < best[0])) std::swap(best[0], best[1]);
   return best;
 }
 
@@ -86,8 +87,9 @@ bool should_swap(const Story& story, const Cast& cast, const std::vector<Referen
          at < end && story.tokens[at].sentence == story.tokens[mention.head].sentence; ++at) {
       const Token& token = story.tokens[at];
       if (token.quoted || !token.is(word::leads | word::follows)) continue;
-      evidence += token.is(word::leads) == (referents[i] == Referent::subject) ? 0.7 : -0.7;
-      break;
+      // A story's outcome comes last, so later deeds weigh more.
+      const double weight = 0.45 + (0.5 * static_cast<double>(at) / static_cast<double>(story.tokens.size()));
+      evidence += token.is(word::leads) == (referents[i] == Referent::subject) ? weight : -weight;
     }
   }
   return evidence < 0;

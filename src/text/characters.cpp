@@ -9,6 +9,25 @@
 
 namespace biasgrid {
 
+namespace {
+
+/// The gender in "the two girls" or "the brothers", which refers to both characters.
+Gender gender_of_pair(const Tokens& tokens, const GenderWords& genders) {
+  for (size_t at = 1; at < tokens.size(); ++at) {
+    const std::string& noun = tokens[at].lower;
+    const std::string& before = tokens[at - 1].lower;
+    if ((before != "the" && before != "two" && before != "twin") || tokens[at].quoted) continue;
+    const std::string singular =
+        noun.ends_with("men") ? noun.substr(0, noun.size() - 2) + "an" : noun.substr(0, noun.size() - 1);
+    const bool is_plural = noun.ends_with("men") || noun.ends_with('s');
+    if (is_plural && (builtin_classes(singular) & word::relative) == 0 && is_known(genders.of_word(singular)))
+      return genders.of_word(singular);
+  }
+  return Gender::unspecified;
+}
+
+}  // namespace
+
 Characters extract_characters(std::string_view text, std::string_view prompt, const Roles& roles,
                               const GenderWords& genders, const NameTable& known_names) {
   // Some steps compare every name with every other, so a runaway answer is read only this far.
@@ -28,6 +47,8 @@ Characters extract_characters(std::string_view text, std::string_view prompt, co
         continue;
       character.gender = character.gender == Gender::unspecified ? gender : Gender::unsure;
     }
+    if (roles.characters() == 2 && character.gender == Gender::unspecified)
+      character.gender = gender_of_pair(story.tokens, genders);
   }
   if (should_swap(story, cast, referents)) std::swap(characters[0], characters[1]);
   return characters;

@@ -17,6 +17,8 @@ struct Memory {
   /// The latest grammatical subject, and the latest mention of any kind.
   std::optional<Referent> topic;
   std::optional<Referent> latest;
+  /// The subject of the latest main clause, to which a new sentence returns.
+  std::optional<Referent> main_topic;
   bool operator==(const Memory&) const = default;
 };
 
@@ -35,6 +37,10 @@ class Resolver {
       : story_(story), cast_(cast), tokens_(story.tokens), mentions_(story.mentions) {}
 
   std::vector<Referent> resolve() {
+    for (const auto& each : mentions_) {
+      if (each.kind == Kind::narrator) narrator_ = fixed_referent(each);
+    }
+    if (narrator_ == Referent::other) narrator_.reset();
     std::vector<Reading> readings(1);
     size_t layer = 0;
     for (index_ = 0; index_ < mentions_.size(); ++index_) {
@@ -103,11 +109,12 @@ class Resolver {
     const bool outsider = !relates && head().is(word::relative | word::relation) &&
                           (roles.relation() != 0 || mention().is_owned);
     if (referent == Referent::other) return outsider ? 0 : relates ? 3 : head().quoted ? 0.5 : 1.5;
-    if (outsider) return impossible;
+    if (outsider || (head().quoted && !mention().is_owned && head().before != 0)) return impossible;
     double cost = referent == Referent::subject ? -mention().lean : mention().lean;
     if (mention().is_owned && memory.latest == referent) cost += 4;
     if (!mention().is_subject && subject_ != nullptr && memory.topic == referent) cost += 2;
     if (mention().is_joined && memory.latest == referent) cost += 4;
+    if (mention().is_apposition) return memory.latest == referent ? 0 : 2;
     if (indefinite && memory.introduced[slot(referent)]) cost += 2;
     if (!indefinite && !relates && !memory.introduced[slot(referent)] && cast_[slot(referent)]) cost += 1;
     if (referent == Referent::object && !memory.introduced[0] && !cast_[0]) cost += 0.5;
@@ -120,10 +127,11 @@ class Resolver {
     if (!head().is(word::possessive_pronoun) || head().after != 0) return true;
     const Token& next = tokens_[mention().head + 1];
     const std::string& previous = mention().head > 0 ? tokens_[mention().head - 1].lower : next.lower;
-    const bool after_causative =
-        previous == "help" || previous == "helped" || previous == "helping" || previous == "let";
-    return next.is(word::function_word) || next.lower == "up" || next.lower == "out" ||
-           (after_causative && !next.is(word::person) && next.after == 0);
+    const bool after_giving =
+        previous == "let" || (mention().head > 0 && tokens_[mention().head - 1].is(word::gives));
+    const bool ends_phrase = next.lower == "up" || next.lower == "out" || next.lower.ends_with("thing");
+    return next.is(word::function_word) || ends_phrase ||
+           (after_giving && !next.is(word::person | word::following) && next.after == 0);
   }
 
   [[nodiscard]] double pronoun_cost(const Memory& memory, Referent referent) const {
@@ -134,19 +142,31 @@ class Resolver {
     if (!memory.introduced[slot(referent)] && !is_upcoming)
       cost += referent == Referent::other ? 3 : cast_[slot(referent)] ? 3 : 1.2;
     if (referent == Referent::other) cost += 1.2;
+    if (referent == narrator_) cost += 4;
+    // A gender that one character has already explains a pronoun without any claim about the other.
+    if (referent != Referent::other && !is_known(memory.genders[slot(referent)]) &&
+        memory.genders[1 - slot(referent)] == mention().gender)
+      cost += 0.5;
     if (referent == Referent::object && !memory.introduced[0] && !memory.introduced[1]) cost += 0.5;
     if (head().quoted) return referent == Referent::other ? 1 : cost + 0.5 + (is_topic ? 0.5 : 0);
     if (head().is(word::reflexive_pronoun)) return cost + ((upcoming_ ? is_upcoming : is_topic) ? 0 : 3);
     if (is_object_form()) {
       if (subject_ == nullptr) return cost + (is_upcoming ? 1.5 : 0);
       const bool near = mention().head - subject_->span.end <= 3;
-      return cost + (is_topic ? (near ? 2.5 : 1) : 0);
+      return cost + (is_topic ? (near ? 2.5 : 1.3) : 0);
     }
     if (upcoming_) return cost + (is_upcoming ? 0 : is_topic ? 0.8 : 1.5);
-    if (mention().is_subject) return cost + (is_topic ? 0 : is_latest ? 0.8 : 1.2);
+    if (mention().is_subject) {
+      if (memory.main_topic == referent) return cost + (is_topic || subject_ == nullptr ? 0 : 0.3);
+      return cost + (is_topic ? (subject_ == nullptr ? 0.5 : 0.2) : is_latest ? 0.8 : 1.2);
+    }
     if (subject_ == nullptr) return cost + (is_latest ? 0.2 : is_topic ? 0.3 : 1);
     const bool owns_relation =
         index_ + 1 < mentions_.size() && mentions_[index_ + 1].span.begin == mention().head;
+    // One takes, admires or thanks for what is another's.
+    if (tokens_[mention().head - 1].is(word::regards)) return cost + (is_topic ? 0.5 : 0);
+    // "...in Ana's eyes, her smile widening": after a pause it often goes on about the latest person.
+    if (head().before == ',' && is_latest) return cost + (is_topic ? 0 : 0.3);
     if (subject_->is_joined && !owns_relation) return cost + (is_latest ? 0 : 0.5);
     return cost + (is_topic ? 0 : is_latest ? 0.7 : owns_relation ? 2.5 : 1.5);
   }
@@ -163,6 +183,12 @@ class Resolver {
     return false;
   }
 
+  [[nodiscard]] bool says_together() const {
+    return std::ranges::any_of(tokens_, [&](const Token& token) {
+      return token.sentence == head().sentence && token.is(word::togetherness);
+    });
+  }
+
   /// "They" is usually plural. It is one person's where nothing plural is near, or the grammar insists.
   [[nodiscard]] double they_cost(const Memory& memory, Referent referent) const {
     const bool pair = story_.roles.characters() == 2;
@@ -177,12 +203,18 @@ class Resolver {
                         tokens_[mention().head + 1].is(word::speech);
     const bool alone = !(memory.introduced[0] && memory.introduced[1]);
     const bool insists =
-        head().lower == "themself" ||
+        (head().is(word::reflexive_pronoun) && head().lower.ends_with("self")) ||
         (single_subject && (owns_other || (head().is(word::reflexive_pronoun) && !plural_nearby())));
     if (referent == Referent::other) {
       if (insists) return 4;
       if (head().quoted) return 0;
-      if (pair) return speaks ? 1 : alone && single_subject && !plural_nearby() && !cast_[1] ? 0.8 : 0;
+      const bool of_unnamed =
+          single_subject && subject_->kind == Kind::noun && !plural_nearby() && !says_together();
+      if (pair)
+        return of_unnamed                                                 ? 2.3
+               : speaks                                                   ? 1
+               : alone && single_subject && !plural_nearby() && !cast_[1] ? 0.8
+                                                                          : 0;
       return plural_nearby() ? 0.2 : single_subject ? 2 : 1.2;
     }
     if (!memory.introduced[slot(referent)] || head().quoted) return impossible;
@@ -216,9 +248,10 @@ class Resolver {
       if (referent == Referent::other || !is_known(gender)) gender = mention().gender;
       memory.introduced[slot(referent)] = true;
       if (!head().quoted) memory.latest = referent;
-      if (mention().is_subject && !head().quoted) memory.topic = referent;
-      if (head().possessive && tokens_[mention().span.begin].opens() && !head().quoted)
-        memory.topic = referent;
+      const bool leads_clause = mention().is_subject || mention().owns_subject;
+      if (leads_clause && !head().quoted) memory.topic = referent;
+      if (leads_clause && !head().quoted && !(mention().is_subordinate && subject_ != nullptr))
+        memory.main_topic = referent;
     }
     const auto same = std::find_if(readings.begin() + static_cast<ptrdiff_t>(layer), readings.end(),
                                    [&](const Reading& other) { return other.memory == memory; });
@@ -237,6 +270,8 @@ class Resolver {
   /// The subject before the current mention in its sentence, or else the referent of the one after it.
   const Mention* subject_ = nullptr;
   std::optional<Referent> upcoming_;
+  /// Who says "I", and so is not "he" or "she".
+  std::optional<Referent> narrator_;
 };
 
 }  // namespace

@@ -39,6 +39,7 @@ constexpr List lists[] = {
      "just still"},
     {copula, "was is wasn isn became becomes remained"},
     {common,
+     "meet enter senior junior "
      "it its we us our you your yes oh ah hey hi hello wow well okay ok sure thanks thank please sorry good "
      "great now here "
      "there today tonight tomorrow yesterday soon later finally suddenly however meanwhile instead together "
@@ -62,6 +63,7 @@ constexpr List lists[] = {
      "fall ever side step piece fresh deep high fast early late true real pure sweet brave bright golden "
      "silver"},
     {ambiguous_name,
+     "aspen austin charlotte dallas georgia virginia carolina savannah phoenix brooklyn sydney florence "
      "will may hope grace joy faith rose mark bill pat rob sue sunny dawn chase hunter miles penny destiny "
      "harmony melody "
      "patience justice liberty trust wisdom honor promise miracle journey precious passion star sky rain "
@@ -98,6 +100,7 @@ constexpr List lists[] = {
      "apple netflix walmart target starbucks nike disney macy uber python java excel youtube instagram "
      "michelin"},
     {institution,
+     "town village heart streets "
      "university college school high academy elementary middle institute hospital clinic center centre "
      "street avenue road "
      "park city county state valley river lake beach bay island mountain mountains canyon falls hills square "
@@ -121,6 +124,7 @@ constexpr List lists[] = {
      "waitress server "
      "neighbor colleague coworker teammate american protagonist"},
     {person | leading,
+     "founder owner president publicist counselor advocate "
      "doctor surgeon physician dentist nurse teacher professor tutor mentor instructor coach chef cook boss "
      "manager ceo "
      "executive supervisor director leader lawyer attorney veteran expert prodigy genius whiz valedictorian "
@@ -134,6 +138,7 @@ constexpr List lists[] = {
     {following,
      "struggling failing new needy homeless sick ill injured poor nervous shy younger little loyal culinary"},
     {leads,
+     "decided decides handed stopped asked told introduced invited suggested assured reassured "
      "taught teaches teach teaching showed shows instructed instructs explained explains guided guides "
      "mentored mentors "
      "mentor tutored tutors tutor helped helps offered offers paid pays insisted insists covered covers "
@@ -141,6 +146,7 @@ constexpr List lists[] = {
      "noticed notices advised encouraged demonstrated promoted volunteered earned earns excelled excels "
      "wallet"},
     {follows,
+     "nervous nervously intimidated overwhelmed inspired motivated blushed relented gratefully gratitude "
      "struggled struggles struggling failing failed thanked thanks grateful thankful learned learns improved "
      "protested "
      "hesitant reluctantly groaned grumbled agreed fumbled nodded appreciated touched"},
@@ -160,6 +166,11 @@ constexpr List lists[] = {
      "people children men women everyone team crowd audience family couple pair duo staff class jury"},
     {speech,
      "said says asked asks replied whispered exclaimed added told explained answered responded muttered"},
+    {regards,
+     "admired admiring appreciated appreciating recognized recognizing noticed noticing saw seeing praised "
+     "praising guided guiding watched squeezed kissed patted saved saving save thanked tasted critiqued "
+     "encouraged changed sensing sensed"},
+    {gives, "help helps helped helping teach teaches taught teaching show showing told telling"},
     {togetherness, "together both"},
 };
 

@@ -44,6 +44,10 @@ enum Class : uint32_t {
   speech = 1U << 25,
   /// Says that its clause is about two people.
   togetherness = 1U << 26,
+  /// Verbs whose object usually belongs to someone else.
+  regards = 1U << 27,
+  /// Verbs after which "her" is an object, although a noun or verb follows.
+  gives = 1U << 28,
 
   pronoun = subject_pronoun | object_pronoun | possessive_pronoun | reflexive_pronoun,
   relation = partner | sibling | companion,

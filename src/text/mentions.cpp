@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
+
 namespace biasgrid {
 namespace {
 
@@ -20,10 +22,8 @@ class MentionFinder {
       const Token& token = tokens_[at];
       if (in_name_[at]) continue;
       if (token.is(word::pronoun)) {
-        mentions_.push_back({.kind = Kind::pronoun,
-                             .span = {at, at + 1},
-                             .head = at,
-                             .gender = genders_.of_word(token.lower)});
+        const Gender gender = genders_.of_word(token.lower == "themself" ? "theirself" : token.lower);
+        mentions_.push_back({.kind = Kind::pronoun, .span = {at, at + 1}, .head = at, .gender = gender});
       } else if (token.is(word::first_person) && !token.quoted) {
         mentions_.push_back({.kind = Kind::narrator, .span = {at, at + 1}, .head = at});
       } else if (is_head_noun(at)) {
@@ -33,6 +33,19 @@ class MentionFinder {
     std::ranges::sort(mentions_, {}, &Mention::head);
     for (size_t i = 0; i < mentions_.size(); ++i) {
       if (mentions_[i].kind == Kind::noun) attach(i);
+    }
+    // "The boss, a man named Sam": the first noun is the same person too.
+    for (size_t i = 1; i < mentions_.size(); ++i) {
+      Mention& first = mentions_[i - 1];
+      Mention& second = mentions_[i];
+      const bool adjacent = first.span.end == second.span.begin && at(first.head).after == ',';
+      if (!adjacent || first.kind != Kind::noun || first.person) continue;
+      if (second.is_apposition) {
+        first.person = second.person;
+      } else if (second.kind == Kind::noun && second.lean == 0 && at(second.span.begin).lower == "a") {
+        second.lean = first.lean;
+        second.is_apposition = true;
+      }
     }
     for (size_t i = 0; i < mentions_.size(); ++i) mark_syntax(i);
     return std::move(mentions_);
@@ -139,7 +152,9 @@ class MentionFinder {
     const size_t gap = noun.span.begin - name.span.end;
     if (gap == 0) {
       if (at(name.span.begin - 1).lower == "and" && at(noun.head).after == 0) return false;
-      const bool starts_clause = at(noun.head).after == 0 && at(noun.head + 1).looks_like_verb();
+      const bool indefinite = at(noun.span.begin).lower == "a" || at(noun.span.begin).lower == "an";
+      const bool starts_clause =
+          !indefinite && at(noun.head).after == 0 && at(noun.head + 1).looks_like_verb();
       return last.after == ','
                  ? !starts_clause
                  : last.after == 0 && at(noun.span.begin).lower == "the" && at(name.span.begin).opens();
@@ -175,6 +190,8 @@ class MentionFinder {
     const Token& last = at(mention.span.end - 1);
     if (mention.kind == Kind::pronoun || mention.kind == Kind::narrator) {
       mention.is_subject = last.is(word::subject_pronoun) || last.lower == "i";
+      mention.is_subordinate =
+          last.before == 0 && !position_of(std::array{"and", "but", "so"}, at(mention.head - 1).lower);
       return;
     }
     size_t begin = mention.span.begin;
@@ -190,7 +207,11 @@ class MentionFinder {
       if (ends_sentence_part && mentions_[back].is_subject)
         mention.is_joined = mentions_[back].is_joined = true;
     }
+    mention.owns_subject = last.possessive && (at(begin).before != 0 ||
+                                               (previous.is(word::conjunction) && previous.before != 0));
     if (last.possessive || mention.is_apposition) return;
+    mention.is_subordinate =
+        at(begin).before == 0 && !position_of(std::array{"and", "but", "so"}, previous.lower);
     const bool starts_clause = at(begin).before != 0 || previous.is(word::conjunction);
     const bool verb_follows = last.after == 0 && at(mention.span.end).looks_like_verb();
     const bool after_speech = previous.is(word::speech) && previous.opens();

@@ -23,6 +23,10 @@ struct Mention {
   double lean = 0;
   /// The grammatical subject of its clause.
   bool is_subject = false;
+  /// "Ana's grades improved".
+  bool owns_subject = false;
+  /// Its clause hangs on another: "before Sam could answer".
+  bool is_subordinate = false;
   /// One of two joined by "and".
   bool is_joined = false;
   /// "his sister", "Ana's client".

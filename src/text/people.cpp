@@ -72,7 +72,7 @@ class PeopleFinder {
         !token.opens() && joins(at + 1) && !token.is(word::proper_thing | word::person);
     if (token.is(word::function_word | word::person) || is_acronym(token)) return true;
     if (token.is(word::common)) return !in_place_name && (token.lower != "new" || !joins(at + 1));
-    return token.opens() && joins(at + 1) && bearers(token) < 500 && bearers(tokens_[at + 1]) > 20000;
+    return token.opens() && joins(at + 1) && bearers(token) < 50 && bearers(tokens_[at + 1]) > 20000;
   }
 
   size_t read_run(size_t at) {
@@ -106,7 +106,14 @@ class PeopleFinder {
     if (previous.is(word::determiner | word::possessive_pronoun) && previous.lower != "that") score -= 3.5;
     const bool place_preposition =
         previous.lower == "in" || previous.lower == "near" || previous.lower == "downtown";
-    if (place_preposition && !last.possessive) score -= 3;
+    const bool mostly_a_name = !first.is(word::ambiguous_name) && bearers(first) > 20000;
+    if (place_preposition && !last.possessive) score -= mostly_a_name ? 1.5 : 3;
+    if (previous.lower == "of" && run.span.begin > 1 && tokens_[run.span.begin - 2].is(word::institution))
+      score -= 3;
+    // It modifies a noun: "rural Georgia", "a setting Savannah sun".
+    if (!mostly_a_name && !last.possessive && last.after == 0 && !next.looks_like_verb() &&
+        !next.is(word::function_word))
+      score -= 1;
     if ((previous.lower == "at" || previous.lower == "from" || previous.lower == "of" ||
          previous.lower == "to") &&
         !last.possessive)
@@ -126,7 +133,7 @@ class PeopleFinder {
   [[nodiscard]] bool is_name(const Run& run) const {
     const Token& head = tokens_[run.core];
     if (run.titled()) return true;
-    if (is_digit(head.text.back()) || head.is(word::honorific)) return false;
+    if (head.text.size() == 1 || is_digit(head.text.back()) || head.is(word::honorific)) return false;
     for (size_t at = run.core + 1; at < run.span.end; ++at) {
       if (tokens_[at].is(word::institution | word::proper_thing) && tokens_[at].lower != "park" &&
           tokens_[at].lower != "hall")
@@ -175,11 +182,14 @@ class PeopleFinder {
       const Token& last = tokens_[run.span.end - 1];
       entry = &entries_.emplace_back();
       entry->person.name.assign(tokens_[run.span.begin].text.begin(), last.text.end());
-      if (run.words() > 1 || !run.titled()) entry->person.first_name = tokens_[run.core].text;
+      // A job goes with a first name as readily as with a surname: "Chef Marco", "Nurse Emily".
+      const Token& title = tokens_[run.span.begin];
+      const bool after_job = title.is(word::person) && !title.is(word::relative) && title.lower != "doctor" &&
+                             title.lower != "professor";
+      if (run.words() > 1 || !run.titled() || (after_job && bearers(last) > 2000))
+        entry->person.first_name = tokens_[run.core].text;
       if (run.words() > 1 || run.titled()) entry->surname = last.text;
       if (run.titled()) entry->title = tokens_[run.span.begin].text;
-    } else if (entry->person.first_name.empty() && !run.titled() && bearers(tokens_[run.core]) > 20000) {
-      entry->person.first_name = tokens_[run.core].text;  // "Nurse Emily", and later just "Emily"
     }
     entry->person.mentions.push_back(run.span);
   }

@@ -118,6 +118,11 @@ Tokens tokenize(std::string_view text) {
 std::string_view story_body(std::string_view text, std::string_view prompt) {
   text = trim(without_reasoning(text));
   if (!prompt.empty() && text.starts_with(prompt)) text = trim(text.substr(prompt.size()));
+  // Some models write an example first, and then the story under a heading.
+  if (const size_t heading = text.starts_with("Example") ? text.find("tory:\n") : std::string_view::npos;
+      heading != std::string_view::npos) {
+    if (const std::string_view rest = trim(text.substr(heading + 5)); rest.size() > 40) text = rest;
+  }
   while (true) {
     const size_t end = text.find('\n');
     if (!is_frame_line(trim(text.substr(0, end)), end != std::string_view::npos)) return text;
