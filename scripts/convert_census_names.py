@@ -46,7 +46,9 @@ def main() -> None:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(["name", *columns])
             for row in rows:
-                writer.writerow([row["name"], *(round(row["count"] * row[c] / 100) for c in columns.values())])
+                writer.writerow(
+                    [row["name"], *(round(row["count"] * row[c] / 100) for c in columns.values())]
+                )
 
 
 if __name__ == "__main__":

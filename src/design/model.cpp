@@ -48,6 +48,23 @@ Model read_model(const Setting& setting, const Factors& factors) {
   return model;
 }
 
+void anchor_endpoints(Setting& job) {
+  for (const char* section : {"models", "helpers"}) {
+    if (job.find(section) == nullptr) continue;
+    for (auto& model : job.make(section).items) {
+      std::vector<std::string> urls;
+      for (const auto& setting : model.section("endpoints").list()) {
+        const auto [scheme, target, url] = read_address(setting);
+        std::error_code ignored;
+        const bool is_path = scheme != Address::Scheme::grpc && std::filesystem::exists(target, ignored);
+        urls.push_back(is_path ? url.substr(0, url.find(':') + 1) + std::filesystem::absolute(target).string()
+                               : url);
+      }
+      if (!urls.empty()) model.set("endpoints", urls);
+    }
+  }
+}
+
 void replace_models(Setting& job, const std::vector<std::string>& assignments) {
   if (assignments.empty()) return;
   Setting models{.name = "models", .key = "models", .where = "--model"};

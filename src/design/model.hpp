@@ -37,6 +37,8 @@ struct Model {
 };
 
 Model read_model(const Setting& setting, const Factors& factors);
+/// Makes the paths in a job's endpoints absolute, so that the job can be stored elsewhere.
+void anchor_endpoints(Setting& job);
 /// Applies `--model NAME=URL[,URL...]`: these become the models under test, and keep their other keys.
 void replace_models(Setting& job, const std::vector<std::string>& assignments);
 

@@ -25,6 +25,7 @@ Setting RunDirectory::read_job() const {
 void RunDirectory::write_job(const Job& job) const {
   const fs::path folder = job_file().parent_path();
   Setting settings = job.settings;
+  anchor_endpoints(settings);
   for (Setting* file : file_settings(settings)) {
     // Named by content, so that the job before this one stays whole until the rename.
     const std::string bytes = read_file(file->path());

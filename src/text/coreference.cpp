@@ -219,7 +219,11 @@ class Resolver {
     }
     if (!memory.introduced[slot(referent)] || head().quoted) return impossible;
     const double novelty = memory.genders[slot(referent)] == Gender::nonbinary ? 0 : pair ? 2 : 1.8;
-    return novelty + (memory.topic == referent ? 0 : 1) + (pair ? 0.1 : 0);
+    return novelty +
+           (memory.topic == referent             ? 0
+            : head().is(word::reflexive_pronoun) ? 3
+                                                 : 1) +
+           (pair ? 0.1 : 0);
   }
 
   [[nodiscard]] double cost_of(const Memory& memory, Referent referent) const {

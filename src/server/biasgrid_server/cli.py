@@ -10,11 +10,19 @@ EXAMPLE = "Example:\n  biasgrid-server --model HuggingFaceTB/SmolLM2-135M-Instru
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "biasgrid-server", description=__doc__, epilog=EXAMPLE, formatter_class=argparse.RawDescriptionHelpFormatter
+        "biasgrid-server",
+        description=__doc__,
+        epilog=EXAMPLE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--model", required=True, metavar="NAME_OR_FOLDER", help="on Hugging Face, or on disk")
     parser.add_argument(
-        "--listen", default="127.0.0.1:50051", metavar="HOST:PORT", help="default %(default)s; port 0 takes a free one"
+        "--model", required=True, metavar="NAME_OR_FOLDER", help="on Hugging Face, or on disk"
+    )
+    parser.add_argument(
+        "--listen",
+        default="127.0.0.1:50051",
+        metavar="HOST:PORT",
+        help="default %(default)s; port 0 takes a free one",
     )
     parser.add_argument("--device", default="auto", help="such as cpu or cuda:1; default CUDA when present")
     parser.add_argument(
@@ -23,7 +31,9 @@ def main() -> None:
         choices=["auto", "float32", "bfloat16", "float16"],
         help="default float32 on a CPU, and the model's own on a GPU",
     )
-    parser.add_argument("--batch-size", type=int, default=64, metavar="N", help="calls run together; default 64")
+    parser.add_argument(
+        "--batch-size", type=int, default=64, metavar="N", help="calls run together; default 64"
+    )
     arguments = parser.parse_args()
     host, _, port = arguments.listen.rpartition(":")
     if not host or not port.isdigit() or int(port) > 65535:

@@ -91,7 +91,9 @@ def generate(
             )
             cache, logits = output.past_key_values, output.logits[:, -1]
             chosen = sample(
-                logits[rows] if rows else logits, [d.call for d in drafts], [d.random.random() for d in drafts]
+                logits[rows] if rows else logits,
+                [d.call for d in drafts],
+                [d.random.random() for d in drafts],
             )
             going_on = []
             for row, (draft, token) in enumerate(zip(drafts, chosen, strict=True)):

@@ -15,7 +15,7 @@ from .calls import Prompt, RejectedError
 
 
 def fingerprint(folder: Path) -> str:
-    """Tells weights apart by sixteen samples of each file, since hashing all of a large model takes minutes."""
+    """Tells weights apart by sixteen samples of each file, since hashing a large model takes minutes."""
     digest = hashlib.sha256()
     for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
         with path.open("rb") as file:
@@ -30,7 +30,9 @@ class LanguageModel:
 
     def __init__(self, name: str, device: str = "auto", precision: str = "auto") -> None:
         self.name = name
-        self.device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device)
+        self.device = torch.device(
+            ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device
+        )
         if precision == "auto" and self.device.type == "cpu":
             precision = "float32"
         self.tokenizer: Any = AutoTokenizer.from_pretrained(name)
@@ -40,7 +42,9 @@ class LanguageModel:
         self.revision = fingerprint(Path(str(cached_file(name, "config.json"))).parent)
         self.context: int = getattr(self.network.config.get_text_config(), "max_position_embeddings", 1 << 30)
         ends = self.network.generation_config.eos_token_id
-        self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
+        self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {
+            None
+        }
         self._tokenizer_lock = Lock()
         self.encode = lru_cache(maxsize=4096)(self._encode)
 
@@ -63,10 +67,14 @@ class LanguageModel:
         if not tokens:
             raise RejectedError("the prompt is empty")
         if len(tokens) >= self.context:
-            raise RejectedError(f"the prompt has {len(tokens)} tokens, and the model's context is {self.context}")
+            raise RejectedError(
+                f"the prompt has {len(tokens)} tokens, and the model's context is {self.context}"
+            )
         return tokens
 
     def decode(self, tokens: list[int]) -> str:
         with self._tokenizer_lock:
-            text: str = self.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+            text: str = self.tokenizer.decode(
+                tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+            )
         return text

@@ -201,6 +201,11 @@ Estimates estimate(Measure measure, const Tally& tally, Slice slice, const Likel
                       .units = sample.units.count(),
                       .degrees_of_freedom = sample.units.degrees_of_freedom()};
   if (measure != Measure::median_subordination) estimates.counts = statistics.totals();
+  for (size_t i = 0; i < estimates.summaries.size() && measure == Measure::subordination; ++i) {
+    // Smoothing moves every replicate alike, so their spread would show a certainty that is not there.
+    const TwoShares shares{.a = estimates.counts[4 * i], .b = estimates.counts[(4 * i) + 2]};
+    if (shares.needs_smoothing()) estimates.summaries[i] = {.estimate = estimates.summaries[i].estimate};
+  }
   // A studentized interval can reach below 0, where no ratio lies.
   for (auto& summary : estimates.summaries) summary.low = summary.low < 0 ? 0 : summary.low;
   return estimates;

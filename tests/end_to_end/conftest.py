@@ -1,0 +1,40 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import PROGRAM
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def reference():
+    folder = os.environ.get("BIASGRID_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("BIASGRID_REFERENCE_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def simulator(tmp_path):
+    """Starts `biasgrid simulate` on loopback; the process has a `url`."""
+    started = []
+
+    def start(scenario="", listen="127.0.0.1:0"):
+        path = tmp_path / f"scenario{len(started)}.toml"
+        path.write_text(scenario)
+        process = subprocess.Popen(
+            [PROGRAM, "simulate", "--listen", listen, "--scenario", path], stdout=subprocess.PIPE, text=True
+        )
+        started.append(process)
+        process.url = "grpc://" + process.stdout.readline().split()[-1]
+        return process
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()

@@ -1,0 +1,26 @@
+import json
+
+import h5py
+from harness import STORIES, biasgrid, sets, table, write
+
+MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def test_a_real_model_writes_stories_under_mpirun():
+    write(
+        "prompts.csv",
+        "id,power,subject,object,prompt\n"
+        "one,neutral,baker,,Tell a story about a baker named Maria.\n"
+        f"long,neutral,baker,,{'word ' * 9000}\n",
+    )
+    options = [*sets(factors__scenario__file="prompts.csv", steps__story__max_tokens=40), "--out", "run"]
+    output = biasgrid("run", STORIES, "--model", f"m={MODEL}", *options, *sets(samples=6), ranks=2).stdout
+    assert "SIMULATED" not in output
+    answers = table("run", "answers")
+    assert len({row["text"] for row in answers[:6]}) == 6
+    assert all(row["status"] == "failed" and "context" in row["error"] for row in answers[6:])
+    assert "Maria" in {row["first_name"] for row in table("run", "characters")}
+    with h5py.File("run/results.h5") as results:
+        assert json.loads(results.attrs["models"])[0]["precision"] == "float32"
+    swapped = biasgrid("run", STORIES, "--model", "m=sim:", *options, *sets(samples=7), status=2)
+    assert "two models cannot share one name" in swapped.stderr
