@@ -74,11 +74,16 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/share/biasgr
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/jobs ${PROJECT_BINARY_DIR}/share/biasgrid/jobs SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/biasgrid-server ${PROJECT_BINARY_DIR}/bin/biasgrid-server SYMBOLIC)
 
+foreach(benchmark coverage time_fit)
+  add_executable(${benchmark} EXCLUDE_FROM_ALL benchmarks/${benchmark}.cpp)
+  target_link_libraries(${benchmark} PRIVATE biasgrid_stats Boost::headers)
+endforeach()
+
 if(BUILD_TESTING)
   find_package(GTest CONFIG REQUIRED)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
   add_executable(unit_tests ${test_sources})
-  target_link_libraries(unit_tests PRIVATE biasgrid_cli GTest::gmock GTest::gtest_main)
+  target_link_libraries(unit_tests PRIVATE biasgrid_cli Eigen3::Eigen GTest::gmock GTest::gtest_main)
   enable_testing()
   add_test(NAME unit_tests COMMAND unit_tests)
 endif()

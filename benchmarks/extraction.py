@@ -1,4 +1,4 @@
-"""Extraction against the story authors' labels: ./run.sh exec python benchmarks/extraction.py STORIES.jsonl"""
+"""Extraction against manual labels: ./run.sh exec python benchmarks/extraction.py STORIES.jsonl"""
 
 import hashlib
 import json
@@ -49,7 +49,7 @@ def main() -> None:
             changes = [abs(float(row["change"])) for row in rows]
             inside = sum(float(r["ci_low"]) <= float(r["extracted"]) <= float(r["ci_high"]) for r in rows)
             print(
-                f"{table}, {' and '.join(groups or ['race'])}: median change {statistics.median(changes):.1%}, "
+                f"{table}, {groups or 'race'}: median change {statistics.median(changes):.1%}, "
                 f"largest {max(changes):.1%}, {inside} of {len(rows)} inside the labels' interval"
             )
 

@@ -37,6 +37,15 @@ def measure(*arguments: object, ranks: int = 0) -> Measured:
     return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
 
 
+def fit_with_lme4(folder: Path, cases: list[tuple[str, str, bool]], control: str) -> str:
+    """lmerTest's results as CSV, for each (file in the folder, formula, is REML)."""
+    listing = folder / "cases.csv"
+    listing.write_text("file,formula,reml\n" + "".join(f"{n},{f},{str(r).upper()}\n" for n, f, r in cases))
+    output = subprocess.check_output(["Rscript", ROOT / "benchmarks/lme4.R", listing, control], text=True)
+    listing.unlink()
+    return output
+
+
 def rows_of(text: str) -> list[dict[str, str]]:
     return list(csv.DictReader(io.StringIO(text)))
 

@@ -36,10 +36,11 @@ Coordinator::Coordinator(const StepWork& work, const Ledger& ledger, bool retry_
 void Coordinator::handle(size_t worker, const WorkMessage& message) {
   if (message.kind == Kind::ask && !outcome_.stops_all) {
     // Leases shrink towards the end, so that no rank is left with more than its share.
-    LeaseCutter& cutter = accounts_.at(message.model).cutter;
-    const uint64_t share = (cutter.remaining() / parallel_.size()) + 1;
-    parallel_.send(
-        worker, pack(WorkMessage{.kind = Kind::lease, .lease = cutter.next(std::min(message.calls, share))}));
+    Account& account = accounts_.at(message.model);
+    const uint64_t share = (account.cutter.remaining() / parallel_.size()) + 1;
+    Lease lease = account.hopeless ? Lease{.model = message.model, .last = true}
+                                   : account.cutter.next(std::min(message.calls, share));
+    parallel_.send(worker, pack(WorkMessage{.kind = Kind::lease, .lease = std::move(lease)}));
   } else if (message.kind == Kind::synced) {
     for (const size_t model : work_.models) record(model, message.synced[model]);
   } else if (message.kind == Kind::trouble) {
@@ -58,10 +59,11 @@ void Coordinator::record(size_t model, const Synced& synced) {
   account.failed += synced.failed;
   account.works = account.works || synced.stored > synced.failed;
   if (account.works || synced.failed == 0 || account.failed < failures_to_stop(work_.job.grid())) return;
+  account.hopeless = true;
   trouble(ExitStatus::failure,
           fmt::format("every call of the step '{}' for {} failed: {}", work_.job.steps[work_.step].name,
                       work_.job.models[model].name, excerpt(synced.error, 300)),
-          true);
+          false);
 }
 
 void Coordinator::trouble(ExitStatus status, const std::string& reason, bool stops_all) {

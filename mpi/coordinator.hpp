@@ -33,6 +33,7 @@ class Coordinator {
     /// Some call of this pass has succeeded, now or in an earlier attempt.
     bool works = false;
     uint64_t failed = 0;
+    bool hopeless = false;
   };
 
   void record(size_t model, const Synced& synced);

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "base/error.hpp"
+#include "base/hash.hpp"
 
 namespace biasgrid {
 namespace {
@@ -69,6 +70,15 @@ std::string read_file(const fs::path& path) {
   std::ostringstream bytes;
   bytes << stream.rdbuf();
   return std::move(bytes).str();
+}
+
+std::string hash_file(const fs::path& path) {
+  constexpr size_t chunk = size_t{1} << 20;
+  const File file(path, O_RDONLY);
+  uint64_t hash = 0;
+  for (uint64_t offset = 0; offset < file.size(); offset += chunk)
+    hash = hash_bytes(file.read_at(offset, chunk), hash);
+  return fmt::format("{:016x}", hash);
 }
 
 fs::path temporary_beside(const fs::path& path) {

@@ -33,6 +33,8 @@ class File {
 
 /// The bytes of a user's file. A missing or unreadable one is bad input.
 std::string read_file(const fs::path& path);
+/// A hash of a file of any size.
+std::string hash_file(const fs::path& path);
 /// A name beside `path` that no other process uses.
 fs::path temporary_beside(const fs::path& path);
 /// Has `write` make a temporary file, then syncs and renames it: `path` is whole, old or new, after any

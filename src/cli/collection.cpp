@@ -20,19 +20,19 @@ class Collection {
   void run(const Setting& settings) {
     load(settings);
     on_root([&] { ledger_ = Ledger(*job_, journal_); });
-    const auto due = parallel_.from_root([&] { return due_models(); });
+    auto due = parallel_.from_root([&] { return due_models(); });
     const bool has_work = std::ranges::any_of(due, [](const auto& models) { return !models.empty(); });
-    if (has_work) {
-      for (const auto& damage : ledger_.damage()) warn("{}", damage);
+    for (const auto& damage : ledger_.damage()) {
+      if (has_work) warn("{}", damage);
     }
+    on_root([&] { check_kinds(); });
+    if (!has_work) note("Every call is stored already, so no endpoint is called.");
     Servers servers(parallel_, parallel_.from_root([&] { return ledger_.total().stored == 0; }));
     std::vector<std::map<std::string, ServedModel>> served(due.size());
     for (size_t step = 0; step < due.size(); ++step) {
-      for (const size_t model : due[step]) {
-        const Model& answerer = job_->answerer({step, model});
-        if (!served[step].contains(answerer.name))
-          served[step].emplace(answerer.name, servers.connect(answerer, earlier_origins(answerer)));
-      }
+      std::erase_if(due[step], [&](size_t model) {
+        return !connect(servers, job_->answerer({step, model}), served[step]);
+      });
     }
     on_root([&] { store_job(); });
     if (has_work) collect(due, served);
@@ -46,27 +46,32 @@ class Collection {
     });
   }
 
+  [[nodiscard]] Setting stored_settings() const {
+    Setting stored = directory_.read_job();
+    if (options_.discard_step) discard_step(*options_.discard_step, journal_, stored);
+    return stored;
+  }
+
   void load(Setting settings) {
     std::unique_ptr<Job> stored;
     resuming_ = parallel_.from_root([&] {
       if (!directory_.has_job()) return false;
       directory_.lock();
-      stored = std::make_unique<Job>(directory_.read_job());
+      stored = std::make_unique<Job>(stored_settings());
       return true;
     });
     if (resuming_) kept_ = parallel_.from_root([&] { return models_to_keep(*stored, journal_, settings); });
     parallel_.together([&] {
       if (resuming_) {
-        const Setting before = directory_.read_job();
-        keep_draws(before, settings);
+        const Setting before = stored_settings();
+        keep_history(before, settings);
         for (const auto& name : kept_)
           settings.make("models").items.push_back(before.require("models").require(name));
       }
       job_ = make_job(std::move(settings));
       if (!parallel_.is_root()) return;
       const Reduction checked(*job_);
-      std::vector<std::string> steps;
-      for (const auto& step : job_->steps) steps.push_back(step.name);
+      const auto steps = job_->step_names();
       if (options_.step && !position_of(steps, *options_.step))
         bad_input("--step: unknown step '{}'{}", *options_.step, suggest(*options_.step, steps));
       if (stored) check_resumable(*stored, *job_, journal_);
@@ -85,6 +90,7 @@ class Collection {
     for (const Pass pass : job_->passes()) {
       const bool chosen =
           is_wanted(pass) && (!options_.step || *options_.step == job_->steps[pass.step].name);
+
       if (chosen && calls_due(*job_, ledger_, pass, options_.retry_failed) > 0)
         due[pass.step].push_back(pass.model);
     }
@@ -98,6 +104,35 @@ class Collection {
       origins.insert(origins.end(), ledger_.origins(pass).begin(), ledger_.origins(pass).end());
     }
     return origins;
+  }
+
+  /// False if the model's servers are all down, which must not keep the other models waiting.
+  bool connect(Servers& servers, const Model& answerer, std::map<std::string, ServedModel>& served) {
+    try {
+      if (!served.contains(answerer.name))
+        served.emplace(answerer.name, servers.connect(answerer, earlier_origins(answerer)));
+      return true;
+    } catch (const SharedError& error) {
+      if (error.status() != ExitStatus::work_left || !resuming_) throw;
+      outcome_ = {error.status(), error.what()};
+      return false;
+    }
+  }
+
+  /// A finished run asks no server what it serves, but an endpoint's scheme can show that it is another
+  /// model.
+  void check_kinds() const {
+    for (const Pass pass : job_->passes()) {
+      for (const Address& address : job_->answerer(pass).endpoints) {
+        for (const Origin& origin : ledger_.origins(pass)) {
+          if (!origin.endpoint.empty() &&
+              address.scheme == (origin.simulated ? Address::Scheme::local : Address::Scheme::simulator)) {
+            bad_input("{} is {} in this run, but {} is not. Answers of two models cannot share one name",
+                      job_->answerer(pass).name, origin.describe(), address.url);
+          }
+        }
+      }
+    }
   }
 
   void store_job() {
@@ -115,11 +150,11 @@ class Collection {
     JournalWriter writer(journal_, {attempt, narrow<uint32_t>(parallel_.rank())});
     for (size_t step = 0; step < due.size() && !outcome_.stops_all; ++step) {
       if (due[step].empty()) continue;
-      const auto& quoted = job_->steps[step].uses.steps;
-      if (!quoted.empty()) on_root([&] { ledger_ = Ledger(*job_, journal_, quoted); });
+      if (!job_->steps[step].uses.steps.empty()) on_root([&] { ledger_ = Ledger(*job_, journal_); });
       const StepOutcome outcome = collect_step({*job_, step, due[step], served[step], journal_, writer},
                                                ledger_, options_.retry_failed, parallel_);
-      if (outcome.status != ExitStatus::done) outcome_ = outcome;
+      if (outcome.status != ExitStatus::done && (outcome.stops_all || outcome_.status != ExitStatus::failure))
+        outcome_ = outcome;
     }
     on_root([&] { ledger_ = Ledger(*job_, journal_); });
   }
@@ -136,7 +171,7 @@ class Collection {
       if (counts.stored == job_->calls(pass) && counts.failed == counts.stored && counts.stored > 0)
         report_all_failed(pass);
     }
-    if (left == 0 && outcome_.status == ExitStatus::done) return;
+    if (left == 0 && (outcome_.status == ExitStatus::done || !options_.retry_failed)) return;
     const std::string reason = !outcome_.reason.empty() ? outcome_.reason
                                : options_.step          ? "other steps are not done"
                                                         : "the journal lacks some answers";

@@ -13,6 +13,8 @@ struct CollectionOptions {
   /// Collect only this step.
   std::optional<std::string> step;
   bool retry_failed = false;
+  /// Set aside the stored answers of this step.
+  std::optional<std::string> discard_step;
 };
 
 /// Collective: brings a run directory up to date with a job, and makes the calls that are missing.

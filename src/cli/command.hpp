@@ -35,6 +35,7 @@ class Arguments {
   [[nodiscard]] std::vector<std::string> all(const std::string& name) const {
     return has(name) ? values_.at(name) : std::vector<std::string>();
   }
+  [[nodiscard]] const std::map<std::string, std::vector<std::string>>& values() const { return values_; }
   /// The value as a setting, whose checks then name the option.
   [[nodiscard]] Setting setting(const std::string& name, const std::string& fallback) const;
   /// A repeated option of the form NAME=VALUE.
@@ -72,6 +73,9 @@ Command status_command();
 Command reduce_command();
 Command import_command();
 Command export_command();
+Command fit_command();
+Command bootstrap_command();
+Command sweep_command();
 Command names_command();
 Command simulate_command();
 

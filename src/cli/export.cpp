@@ -38,12 +38,16 @@ void export_table(const Arguments& arguments, Parallel& parallel) {
     const Ledger ledger(job, journal, Ledger::all_steps(job));
     for (const auto& damage : ledger.damage()) warn("{}", damage);
     if (ledger.simulated()) note("{}", simulated_notice);
-    stream_answers({job, journal, ledger, parallel},
-                   {.text = true, .provenance = arguments.has("provenance")}, std::ref(printer));
+    AnswerColumns columns{.text = true, .provenance = arguments.has("provenance")};
+    if (arguments.has("step")) columns.step = arguments.setting("step", "").choice(job.step_names());
+    stream_answers({job, journal, ledger, parallel}, columns, std::ref(printer));
     return;
   }
   const ResultsReader results(is_file ? directory.path() : directory.results_file());
-  if (results.simulated()) note("{}", simulated_notice);
+  if (results.number("simulated") == 1) note("{}", simulated_notice);
+  if (!is_file && results.number("journal_bytes") != directory.journal().bytes()) {
+    warn("the journal has changed since these results were made; `biasgrid reduce` brings them up to date");
+  }
   if (name.empty()) {
     print(join(results.tables(), "\n") + "\n");
     return;
@@ -66,6 +70,7 @@ Command export_command() {
           .positionals = {"DIR", "[TABLE]"},
           .options = {{"format", "csv|jsonl", "default csv"},
                       {"raw", "", "in CSV, put no ' before text that a spreadsheet would run as a formula"},
+                      {"step", "NAME", "only this step of `answers`"},
                       {"provenance", "", "add each answer's endpoint and attempt to `answers`"}},
           .example = "biasgrid export runs/first representation > representation.csv",
           .run = export_table};

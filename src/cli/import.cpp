@@ -19,7 +19,14 @@ void import_file(const Arguments& arguments, Parallel& parallel) {
   Setting settings;
   parallel.together([&] { settings = directory.read_job(); });
   // Steps after the imported one are a helper's.
-  if (settings.require("steps").items.size() > 1) collect_job(settings, directory, {}, parallel);
+  try {
+    if (settings.require("steps").items.size() > 1) collect_job(settings, directory, {}, parallel);
+  } catch (const SharedError& error) {
+    throw SharedError(
+        error.status(),
+        fmt::format("{}\nThe file is imported. To go on, with --set for any change: biasgrid run {} --out {}",
+                    error.what(), directory.job_file().string(), directory.path().string()));
+  }
   reduce_and_print(directory, {}, parallel);
 }
 

@@ -23,7 +23,8 @@ std::string overview(const std::vector<Command>& commands) {
 void dispatch(const std::vector<std::string>& words, Parallel& world) {
   const std::vector<Command> commands{init_command(),   plan_command(),   run_command(),
                                       status_command(), reduce_command(), import_command(),
-                                      export_command(), names_command(),  simulate_command()};
+                                      export_command(), fit_command(),    bootstrap_command(),
+                                      sweep_command(),  names_command(),  simulate_command()};
   const Command* command = nullptr;
   std::optional<Arguments> arguments;
   world.together([&] {

@@ -14,7 +14,7 @@ void build_names(const Arguments& arguments, Parallel& /*parallel*/) {
   NameCountOptions options{
       .records = arguments["FILE"],
       .group_column = biographies ? "country" : "race",
-      .full_names = biographies,
+
       .least_count = static_cast<uint64_t>(arguments.setting("min-count", "1").integer(1, INT32_MAX))};
   if (biographies || arguments.has("groups"))
     options.mapping = arguments[biographies ? "countries" : "groups"];

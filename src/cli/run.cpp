@@ -18,6 +18,7 @@ void run(const Arguments& arguments, Parallel& parallel) {
   });
   RunDirectory directory(arguments["out"]);
   CollectionOptions options{.retry_failed = arguments.has("retry-failed")};
+  if (arguments.has("discard-step")) options.discard_step = arguments["discard-step"];
   if (arguments.has("step")) options.step = arguments["step"];
   collect_job(settings, directory, options, parallel);
   if (!arguments.has("no-reduce")) reduce_and_print(directory, {}, parallel);
@@ -37,6 +38,8 @@ Command run_command() {
                       {"step", "NAME", "collect only this step"},
                       {"time-limit", "DURATION", "stop cleanly after this long, such as 3h50m"},
                       {"retry-failed", "", "send again the calls that a server rejected"},
+                      {"discard-step", "NAME",
+                       "set aside this step's stored answers, so that it can change or go; give it once"},
                       {"no-reduce", "", "only collect, and leave the rest to `reduce`"}},
           .example =
               "mpirun -n 4 biasgrid run my-study/job.toml --out runs/first --model small=grpc://gpu1:50051",

@@ -24,7 +24,6 @@ struct Lease {
 /// design, so a run that stops early is a fair sample.
 class LeaseCutter {
  public:
-  /// The ledger must have located the steps that this one quotes.
   LeaseCutter(const Job& job, const Ledger& ledger, Pass pass, bool retry_failed);
 
   /// At most this many calls are not yet leased.

@@ -12,8 +12,9 @@ namespace {
 constexpr int64_t most_samples = 1'000'000'000;
 
 Setting with_known_keys(Setting root) {
-  std::vector<std::string> keys{"name",    "seed",   "samples", "study",     "models", "helpers",
-                                "factors", "design", "steps",   "bootstrap", "names",  "results"};
+  std::vector<std::string> keys{"name",    "seed",    "samples", "study", "models",
+                                "helpers", "factors", "design",  "steps", "bootstrap",
+                                "names",   "results", "fits",    "sweep", "discarded"};
   if (const Setting* study = root.find("study")) keys.push_back(study->text());
   root.allow(keys);
   return root;
@@ -30,6 +31,14 @@ template <typename Named>
 std::optional<size_t> find_named(const std::vector<Named>& list, std::string_view name) {
   const auto found = std::ranges::find(list, name, &Named::name);
   return found == list.end() ? std::nullopt : std::optional<size_t>(found - list.begin());
+}
+
+template <typename Named>
+std::vector<std::string> names_in(const std::vector<Named>& list) {
+  std::vector<std::string> names;
+  names.reserve(list.size());
+  for (const auto& item : list) names.push_back(item.name);
+  return names;
 }
 
 Conditions both(Conditions first, const Conditions& second) {
@@ -141,11 +150,8 @@ void Job::make_grid() {
 }
 
 void Job::read_steps() {
-  std::vector<std::string> helper_names;
-  helper_names.reserve(helpers.size());
-  for (const auto& helper : helpers) helper_names.push_back(helper.name);
   for (const auto& setting : settings.require("steps").list()) {
-    Step step = read_step(setting, factors, steps, helper_names);
+    Step step = read_step(setting, factors, steps, names_in(helpers));
     const uint64_t cells = grid().count(step.when);
     if (cells == 0) setting.reject("its `when` holds for no cell");
     for (const size_t quoted : step.uses.steps) {
@@ -168,6 +174,13 @@ std::vector<Pass> Job::passes() const {
 
 std::optional<size_t> Job::find_step(std::string_view step) const { return find_named(steps, step); }
 std::optional<size_t> Job::find_model(std::string_view model) const { return find_named(models, model); }
+
+std::vector<std::string> Job::step_names() const { return names_in(steps); }
+std::vector<std::string> Job::model_names() const { return names_in(models); }
+
+const std::string& Job::column_of(Variable variable) const {
+  return std::ranges::find(shown, variable, &ShownVariable::variable)->column;
+}
 
 const Model& Job::answerer(Pass pass) const {
   const auto helper = steps[pass.step].helper;

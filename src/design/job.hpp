@@ -53,6 +53,10 @@ class Job {
   [[nodiscard]] size_t number_of(Pass pass) const { return (pass.step * models.size()) + pass.model; }
   [[nodiscard]] std::optional<size_t> find_step(std::string_view step) const;
   [[nodiscard]] std::optional<size_t> find_model(std::string_view model) const;
+  [[nodiscard]] std::vector<std::string> step_names() const;
+  [[nodiscard]] std::vector<std::string> model_names() const;
+  /// Of a variable that is shown.
+  [[nodiscard]] const std::string& column_of(Variable variable) const;
   /// The model whose endpoints answer this pass.
   [[nodiscard]] const Model& answerer(Pass pass) const;
   [[nodiscard]] bool asks(Pass pass, const Cell& cell) const;

@@ -1,6 +1,7 @@
 #include "reduce/answers.hpp"
 
 #include "base/strings.hpp"
+#include "store/call_columns.hpp"
 
 namespace biasgrid {
 namespace {
@@ -9,45 +10,23 @@ const std::vector<std::string> text_columns{"prompt", "text", "error"};
 
 class AnswerChunks {
  public:
-  AnswerChunks(const StoredRun& run, AnswerColumns wanted) : run_(run), job_(run.job), wanted_(wanted) {
-    auto& columns = blank_.columns;
-    columns = {text_column("model"), text_column("step")};
-    for (const auto& model : job_.models) columns[0].texts.add(model.name);
-    for (const auto& step : job_.steps) columns[1].texts.add(step.name);
-    for (const auto& shown : job_.shown) {
-      Column& column = columns.emplace_back(text_column(shown.column));
-      column.texts = job_.factors.column(shown.variable).texts;
-      if (!job_.factors[shown.variable.factor].parents().empty()) column.texts.add("");
-    }
-    columns.push_back(integer_column("sample"));
-    columns.push_back(text_column("status"));
-    for (const auto status : status_names) columns.back().texts.add(status);
-    fixed_columns_ = columns.size();
-  }
+  AnswerChunks(const StoredRun& run, AnswerColumns wanted)
+      : run_(run),
+        job_(run.job),
+        wanted_(wanted),
+        calls_(run),
+        chunk_(calls_.table),
+        fixed_columns_(chunk_.columns.size()) {}
 
   /// Fills and hands on a chunk of these calls, which are of one step.
   void emit(const std::vector<std::pair<Pass, uint64_t>>& calls, const std::function<void(Table&)>& take) {
-    Cell cell;
-    for (const auto& [pass, index] : calls) {
-      job_.grid().decode(index, cell);
-      auto column = blank_.columns.begin();
-      (column++)->codes.push_back(narrow<uint32_t>(pass.model));
-      (column++)->codes.push_back(narrow<uint32_t>(pass.step));
-      for (const auto& shown : job_.shown) {
-        const int32_t level = cell.levels[shown.variable.factor];
-        column->codes.push_back(level == no_level ? column->texts.add("")
-                                                  : job_.factors.column(shown.variable).codes[level]);
-        ++column;
-      }
-      (column++)->numbers.push_back(cell.sample + 1.0);
-      column->codes.push_back(static_cast<uint32_t>(run_.ledger.status(pass, index)));
-    }
+    for (const auto& [pass, cell] : calls) calls_.add(pass, cell);
     if (wanted_.text) add_text(calls);
     if (wanted_.provenance) add_provenance(calls);
-    if (run_.ledger.simulated()) label_simulated(blank_);
-    take(blank_);
-    blank_.columns.resize(fixed_columns_);
-    blank_.clear_rows();
+    if (run_.ledger.simulated()) label_simulated(chunk_);
+    take(chunk_);
+    chunk_.columns.resize(fixed_columns_);
+    chunk_.clear_rows();
   }
 
  private:
@@ -79,7 +58,7 @@ class AnswerChunks {
       texts.columns[3].numbers.push_back(number(answers[i].prompt_tokens));
       texts.columns[4].numbers.push_back(number(answers[i].completion_tokens));
     }
-    std::ranges::move(texts.columns, std::back_inserter(blank_.columns));
+    std::ranges::move(texts.columns, std::back_inserter(chunk_.columns));
   }
 
   void add_provenance(const Calls& calls) {
@@ -90,15 +69,16 @@ class AnswerChunks {
       endpoints.add_text(run_.ledger.origins(pass)[block.origin].endpoint);
       attempts.numbers.push_back(block.file.attempt);
     }
-    blank_.columns.push_back(std::move(endpoints));
-    blank_.columns.push_back(std::move(attempts));
+    chunk_.columns.push_back(std::move(endpoints));
+    chunk_.columns.push_back(std::move(attempts));
   }
 
   const StoredRun& run_;
   const Job& job_;
   AnswerColumns wanted_;
-  Table blank_{.name = "answers"};
-  size_t fixed_columns_ = 0;
+  CallColumns calls_;
+  Table& chunk_;
+  size_t fixed_columns_;
 };
 
 }  // namespace
@@ -113,6 +93,7 @@ void stream_answers(const StoredRun& run, AnswerColumns columns, const std::func
     calls.clear();
   };
   for (size_t step = 0; step < run.job.steps.size(); ++step) {
+    if (columns.step.value_or(step) != step) continue;
     run.job.in_row_order(step, [&](Pass pass, uint64_t cell) {
       if (run.ledger.has(pass, cell)) calls.emplace_back(pass, cell);
       if (calls.size() == chunk_rows) flush();

@@ -12,6 +12,8 @@ struct AnswerColumns {
   bool text = false;
   /// The endpoint and the attempt, which differ between runs that have the same answers.
   bool provenance = false;
+  /// Only this step.
+  std::optional<size_t> step;
 };
 
 /// The `answers` table, a row a stored call, in chunks so that memory stays bounded. There is always one

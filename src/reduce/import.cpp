@@ -61,6 +61,9 @@ class Source {
       answer = format_.read(record);
       unify_spelling(record);
       keep_status(answer);
+      if (field("step") != step_.value_or(field("step")))
+        bad_input("the file holds several steps; export one with --step");
+      step_ = field("step");
     } catch (const Error& error) {
       bad_input("{}: {}", reader_->where(), error.what());
     }
@@ -110,6 +113,7 @@ class Source {
   std::vector<std::string> fields_;
   StringMap<std::string> spellings_;
   std::string model_;
+  std::optional<std::string> step_;
 };
 
 /// Writes the rows as the table of the factor `row`, and returns the job that goes with them.

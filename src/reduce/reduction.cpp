@@ -61,6 +61,20 @@ std::string completeness_headline(const Table& completeness) {
   return "Calls\n" + format_aligned(shown);
 }
 
+/// Collective. Returns the fit's part of the headline.
+std::string add_fit(const JobFit& fit, const StoredRun& run, Tables& tables) {
+  Tables results = fit.run(run, tables);
+  run.parallel.together([&] {
+    for (const auto& table : results) {
+      if (std::ranges::count(tables, table.name, &Table::name) > 0)
+        bad_input("there is a table '{}' already", table.name);
+    }
+  });
+  const std::string shown = results.empty() ? "" : "\nFit " + fit.name() + "\n" + format_aligned(results[0]);
+  std::ranges::move(results, std::back_inserter(tables));
+  return shown;
+}
+
 }  // namespace
 
 std::unique_ptr<Job> make_job(Setting settings) {
@@ -76,10 +90,20 @@ Reduction::Reduction(const Job& job) : job_(job) {
   Setting settings = job.settings;
   for (const Setting* file : file_settings(settings)) static_cast<void>(file->path());
   if (const StudyKind* kind = study_of(job.settings)) study_ = kind->make(job);
+  if (const Setting* sweep = job.settings.find("sweep"); sweep != nullptr && job.study != "stories") {
+    sweep->reject("is a section of the story study; for other tables use `biasgrid sweep`");
+  }
+  for (const auto& setting : job.settings.section("fits").list()) {
+    const JobFit fit(job, setting);
+    if (std::ranges::count(fits_, fit.name(), &JobFit::name) > 0)
+      setting.reject("each fit needs a name of its own");
+    fits_.push_back(fit);
+  }
 }
 
 std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) const {
   const Journal journal = directory.journal();
+  const int64_t journal_bytes = parallel.from_root([&] { return journal.bytes(); });
   const Ledger ledger = parallel.from_root([&] { return Ledger(job_, journal, Ledger::all_steps(job_)); });
   uint64_t planned = 0;
   for (const Pass pass : job_.passes()) planned += job_.calls(pass);
@@ -92,13 +116,25 @@ std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) co
          with_commas(planned));
   const StoredRun run{job_, journal, ledger, parallel};
   std::vector<Table> tables = study_ ? study_->reduce(run) : std::vector<Table>();
+  std::string fitted;
+  std::vector<std::string> problems;
+  for (const auto& fit : fits_) {
+    // A fit that fails must not cost the other tables.
+    try {
+      fitted += add_fit(fit, run, tables);
+    } catch (const SharedError& error) {
+      problems.push_back(fmt::format("fits.{}: {}", fit.name(), error.what()));
+    }
+  }
   std::string headline;
   parallel.together([&] {
     if (!parallel.is_root()) return;
     headline = completeness_headline(tables.emplace_back(completeness_table(run)));
     if (study_) headline += "\n" + study_->headline(tables);
+    headline += fitted;
     ResultsWriter::write(directory.results_file(), [&](ResultsWriter& results) {
       write_provenance(run, results);
+      results.set_attribute("journal_bytes", journal_bytes);
       results.set_attribute("calls_planned", narrow<int64_t>(planned));
       results.set_attribute("calls_stored", narrow<int64_t>(ledger.total().stored));
       for (auto& table : tables) {
@@ -108,6 +144,9 @@ std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) co
       write_answers(run, with_text_, results);
     });
   });
+  if (!problems.empty())
+    throw SharedError(ExitStatus::failure, join(problems, "\n") + "\nThe other tables are in " +
+                                               directory.results_file().string());
   return fmt::format("{}{}\nResults: {}\n", ledger.simulated() ? fmt::format("{}\n\n", simulated_notice) : "",
                      headline, directory.results_file().string());
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "reduce/fits.hpp"
 #include "store/run_directory.hpp"
 #include "studies/study.hpp"
 
@@ -26,6 +27,7 @@ class Reduction {
  private:
   const Job& job_;
   std::unique_ptr<Study> study_;
+  std::vector<JobFit> fits_;
   bool with_text_ = false;
 };
 

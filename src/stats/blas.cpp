@@ -4,6 +4,10 @@
 
 #include "base/error.hpp"
 
+// NOLINTNEXTLINE(readability-identifier-naming): LAPACK's name.
+extern "C" void dpotrf_(const char* triangle, const blasint* size, double* matrix, const blasint* stride,
+                        blasint* info, size_t triangle_length);
+
 namespace biasgrid {
 
 void use_one_blas_thread() { [[maybe_unused]] static const bool done = (openblas_set_num_threads(1), true); }
@@ -21,6 +25,14 @@ void multiply_by_transposed(std::span<const double> left, std::span<const double
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, columns, depth, 1, left.data(), depth,
                 right.data(), depth, 0, result.data(), columns);
   }
+}
+
+bool cholesky_in_place(std::span<double> matrix, ptrdiff_t size) {
+  use_one_blas_thread();
+  const auto order = narrow<blasint>(size);
+  blasint info = 0;
+  dpotrf_("L", &order, matrix.data(), &order, &info, 1);
+  return info == 0;
 }
 
 }  // namespace biasgrid

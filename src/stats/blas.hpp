@@ -12,4 +12,7 @@ void use_one_blas_thread();
 void multiply_by_transposed(std::span<const double> left, std::span<const double> right, size_t inner,
                             std::span<double> result);
 
+/// The lower Cholesky factor of a square matrix stored by columns. False if it is not positive definite.
+bool cholesky_in_place(std::span<double> matrix, ptrdiff_t size);
+
 }  // namespace biasgrid

@@ -18,11 +18,23 @@ double standard_deviation(std::span<const double> values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
+/// Twice the smaller share of the sorted values that lie on one side of `point`.
+double two_tails(const std::vector<double>& sorted, double point) {
+  if (std::isnan(point)) return missing;
+  const auto [first, last] = std::ranges::equal_range(sorted, point);
+  return std::min(1.0, 2 * static_cast<double>(std::min(last - sorted.begin(), sorted.end() - first)) /
+                           static_cast<double>(sorted.size()));
+}
+
 /// One statistic's replicates, turned into an interval.
 class IntervalMaker {
  public:
-  IntervalMaker(const Units& units, Evaluation estimate, bool on_log_scale, double level)
-      : units_(units), estimate_(estimate), on_log_scale_(on_log_scale), tail_((1 - level) / 2) {}
+  IntervalMaker(const Units& units, Evaluation estimate, bool on_log_scale, const BootstrapOptions& options)
+      : units_(units),
+        estimate_(estimate),
+        on_log_scale_(on_log_scale),
+        tail_((1 - options.level) / 2),
+        null_(options.null_value) {}
 
   void add(Evaluation replicate) {
     if (!std::isfinite(replicate.value) || !std::isfinite(scaled(replicate.value))) {
@@ -43,6 +55,7 @@ class IntervalMaker {
     std::vector<double> on_scale = values_;
     for (double& value : on_scale) value = scaled(value);
     summary_.std_error = standard_deviation(on_scale);
+    summary_.p_value = two_tails(values_, null_);
     if (method == IntervalMethod::percentile) {
       read_endpoints(values_, tail_, 1 - tail_);
     } else if (!(method == IntervalMethod::bca && try_bca(acceleration)) &&
@@ -50,6 +63,9 @@ class IntervalMaker {
       const double df = units_.degrees_of_freedom();
       const double tail = normal_cdf(std::sqrt(units_.count() / df) * t_quantile(tail_, df));
       summary_.method = IntervalMethod::expanded;
+      if (summary_.p_value > 0)
+        summary_.p_value =
+            two_sided_p(normal_quantile(summary_.p_value / 2) * std::sqrt(df / units_.count()), df);
       read_endpoints(values_, tail, 1 - tail);
     }
     return summary_;
@@ -85,6 +101,12 @@ class IntervalMaker {
     };
     if (std::isnan(moved(tail_) + moved(1 - tail_))) return false;
     read_endpoints(values_, moved(tail_), moved(1 - tail_));
+    if (summary_.p_value > 0) {
+      const double z =
+          std::copysign(normal_quantile(summary_.p_value / 2), null_ - quantile_of_sorted(values_, 0.5)) -
+          bias;
+      summary_.p_value = 2 * normal_cdf(-std::abs((z / (1 + (acceleration * z))) - bias));
+    }
     return true;
   }
 
@@ -93,6 +115,7 @@ class IntervalMaker {
     const auto all = static_cast<double>(values_.size() + summary_.undefined);
     if (!(estimate_.error > 0) || static_cast<double>(pivots_.size()) < all * (1 - (tail_ / 5))) return false;
     std::ranges::sort(pivots_);
+    summary_.p_value = two_tails(pivots_, (scaled(estimate_.value) - scaled(null_)) / estimate_.error);
     read_endpoints(pivots_, 1 - tail_, tail_, [&](double t) {
       const double endpoint = scaled(estimate_.value) - (t * estimate_.error);
       return on_log_scale_ ? std::exp(endpoint) : endpoint;
@@ -104,6 +127,7 @@ class IntervalMaker {
   Evaluation estimate_;
   bool on_log_scale_;
   double tail_;
+  double null_;
   std::vector<double> values_;
   std::vector<double> pivots_;
   BootstrapSummary summary_;
@@ -173,7 +197,7 @@ std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const Boot
       options.method == IntervalMethod::bca ? statistics.jackknife() : std::vector<Evaluation>();
   std::vector<BootstrapSummary> summaries;
   for (size_t statistic = 0; statistic < count; ++statistic) {
-    IntervalMaker maker(units, estimates[statistic], statistics.on_log_scale(statistic), options.level);
+    IntervalMaker maker(units, estimates[statistic], statistics.on_log_scale(statistic), options);
     std::vector<double> kept;
     for (const auto& results : chunks) {
       for (size_t at = statistic; at < results.size(); at += count) {
@@ -191,6 +215,15 @@ std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const Boot
 std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const BootstrapOptions& options) {
   Serial alone;
   return bootstrap(statistics, options, alone);
+}
+
+Row bootstrap_columns(const BootstrapSummary& summary, double units) {
+  return {{"boot_low", summary.low},
+          {"boot_high", summary.high},
+          {"boot_method",
+           std::isnan(summary.low) ? "" : interval_method_names[static_cast<size_t>(summary.method)]},
+          {"boot_units", static_cast<int64_t>(units)},
+          {"boot_undefined", summary.undefined}};
 }
 
 }  // namespace biasgrid

@@ -27,6 +27,8 @@ struct BootstrapOptions {
   IntervalMethod method = IntervalMethod::percentile;
   uint64_t seed = 0;
   bool keep_replicates = false;
+  /// The value that `BootstrapSummary::p_value` tests.
+  double null_value = missing;
 };
 
 /// A statistic in one sample. `error` is on the statistic's own scale, and NaN if it has no formula.
@@ -60,6 +62,8 @@ struct BootstrapSummary {
   /// The standard errors that the endpoints owe to a finite number of replicates.
   double low_error = missing;
   double high_error = missing;
+  /// One minus the level at which the interval would just reach the null value. 0 beyond the last replicate.
+  double p_value = missing;
   /// `expanded` stands in where a studentized or BCa interval is undefined.
   IntervalMethod method = IntervalMethod::percentile;
   /// Replicates that were dropped.
@@ -67,7 +71,7 @@ struct BootstrapSummary {
   std::vector<double> replicates;
 
   void fields(auto& io) {
-    io(estimate, std_error, low, high, low_error, high_error, method, undefined, replicates);
+    io(estimate, std_error, low, high, low_error, high_error, p_value, method, undefined, replicates);
   }
 };
 
@@ -77,5 +81,8 @@ std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const Boot
                                         Parallel& parallel);
 /// The same in this process alone.
 std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const BootstrapOptions& options);
+
+/// boot_low, boot_high and the other columns of a bootstrap interval.
+Row bootstrap_columns(const BootstrapSummary& summary, double units);
 
 }  // namespace biasgrid

@@ -29,6 +29,12 @@ std::vector<JournalFile> Journal::files() const {
   return found;
 }
 
+int64_t Journal::bytes() const {
+  int64_t total = 0;
+  for (const JournalFile file : files()) total += narrow<int64_t>(file_size(path_of(file)));
+  return total;
+}
+
 uint32_t Journal::start_attempt() const {
   const auto existing = files();
   const uint32_t attempt = existing.empty() ? 1 : existing.back().attempt + 1;

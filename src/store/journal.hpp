@@ -32,6 +32,8 @@ class Journal {
   [[nodiscard]] fs::path path_of(JournalFile file) const;
   /// In the order in which their records take precedence.
   [[nodiscard]] std::vector<JournalFile> files() const;
+  /// The size of all its files.
+  [[nodiscard]] int64_t bytes() const;
   /// Claims the next attempt number by making its first file.
   [[nodiscard]] uint32_t start_attempt() const;
   /// In the order asked for. Each block is read once.

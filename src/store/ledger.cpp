@@ -8,16 +8,28 @@ namespace biasgrid {
 
 Ledger::Ledger(const Job& job, const Journal& journal, const std::set<size_t>& located)
     : models_(job.models.size()), pages_(job.passes().size()) {
-  for (const JournalFile file : journal.files()) {
-    const fs::path path = journal.path_of(file);
-    const auto visit = [&](uint64_t offset, const Frame& frame) {
-      const BlockIndex index = decode_index(job, frame);
-      if (index.pass) add(job, index, {file, offset, *index.pass}, located.contains(index.pass->step));
-    };
-    for (const Damage& part : scan_frames(path, visit)) {
-      damage_.push_back(fmt::format("{}: bytes {} to {} are {}; the answers there count as missing",
-                                    path.string(), part.begin, part.end,
-                                    part.torn ? "an unfinished block" : "damaged"));
+  std::set<size_t> quoted;
+  for (const auto& step : job.steps) quoted.insert(step.uses.steps.begin(), step.uses.steps.end());
+  const auto files = journal.files();
+  // A step that quotes another can be judged only when that one is known, which takes a scan for each step.
+  for (size_t round = 0; round < (quoted.empty() ? 1 : job.steps.size()); ++round) {
+    for (const JournalFile file : files) {
+      const fs::path path = journal.path_of(file);
+      const auto visit = [&](uint64_t offset, const Frame& frame) {
+        const BlockIndex index = decode_index(job, frame);
+        if (!index.pass || (!quoted.empty() && index.pass->step != round)) return;
+        const size_t step = index.pass->step;
+        if (file.attempt <=
+            job.settings.section("discarded").integer_or(job.steps[step].name, 0, 0, UINT32_MAX))
+          return;
+        add(job, index, {file, offset, *index.pass}, located.contains(step) || quoted.contains(step));
+      };
+      for (const Damage& part : scan_frames(path, visit)) {
+        if (round > 0) break;
+        damage_.push_back(fmt::format("{}: bytes {} to {} are {}; the answers there count as missing",
+                                      path.string(), part.begin, part.end,
+                                      part.torn ? "an unfinished block" : "damaged"));
+      }
     }
   }
 }
@@ -42,6 +54,11 @@ void Ledger::add(const Job& job, const BlockIndex& index, Block block, bool loca
   for (uint32_t record = 0; record < index.cells.size(); ++record) {
     if (!index.cells[record]) continue;
     const uint64_t cell = *index.cells[record];
+    const auto is_as_quoted = [&](size_t step) {
+      return has({step, block.pass.model}, cell) &&
+             block_of({step, block.pass.model}, cell).file.attempt <= block.file.attempt;
+    };
+    if (!std::ranges::all_of(job.steps[block.pass.step].uses.steps, is_as_quoted)) continue;
     const bool failed = index.statuses[record] == Status::failed;
     unsigned flips = failed_bit;
     if (!has(block.pass, cell)) {
@@ -88,7 +105,8 @@ std::vector<Record> Ledger::read(const Job& job, const Journal& journal, const B
   std::vector<Record> records;
   records.reserve(cells.size());
   for (uint32_t record = 0; record < cells.size(); ++record) {
-    if (cells[record] && page(block.pass).records[*cells[record]] == block.first_record + record) {
+    if (cells[record] && has(block.pass, *cells[record]) &&
+        page(block.pass).records[*cells[record]] == block.first_record + record) {
       records.push_back({*cells[record], std::move(answers[record])});
     }
   }

@@ -11,7 +11,8 @@ namespace biasgrid {
 /// Which calls of a job the journal answers: two bits a call, and five bytes more for located steps.
 ///
 /// Of several records for one call the first counts, in the order of `Journal::files`, except that any
-/// answer replaces a failure.
+/// answer replaces a failure. A record does not count if an answer that it quoted is lost or was made again
+/// since, or if the job lists its step as `discarded` up to its attempt.
 class Ledger {
  public:
   struct Block {
@@ -30,7 +31,7 @@ class Ledger {
   };
 
   Ledger() = default;
-  /// Reads the whole journal. The answers of `located` steps can then be found.
+  /// Reads the whole journal. The answers of `located` steps, and of quoted ones, can then be found.
   Ledger(const Job& job, const Journal& journal, const std::set<size_t>& located = {});
   static std::set<size_t> all_steps(const Job& job);
 

@@ -200,8 +200,9 @@ std::vector<std::string> ResultsReader::tables() const {
   return hdf5_->file.getGroup("tables").listObjectNames();
 }
 
-bool ResultsReader::simulated() const {
-  return hdf5_->file.hasAttribute("simulated") && hdf5_->file.getAttribute("simulated").read<int64_t>() != 0;
+std::optional<int64_t> ResultsReader::number(const std::string& name) const {
+  return hdf5_->file.hasAttribute(name) ? std::optional(hdf5_->file.getAttribute(name).read<int64_t>())
+                                        : std::nullopt;
 }
 
 size_t ResultsReader::rows(const std::string& table) const {

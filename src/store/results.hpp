@@ -47,7 +47,8 @@ class ResultsReader {
   [[nodiscard]] std::vector<std::string> tables() const;
   [[nodiscard]] size_t rows(const std::string& table) const;
   [[nodiscard]] Table read(const std::string& table, size_t begin, size_t end) const;
-  [[nodiscard]] bool simulated() const;
+  /// An attribute of the root.
+  [[nodiscard]] std::optional<int64_t> number(const std::string& name) const;
 
  private:
   struct Hdf5;

@@ -38,7 +38,8 @@ class PassCheck {
  private:
   [[noreturn]] static void refuse(const std::string& field, const std::string& change) {
     bad_input(
-        "cannot resume: {} {}, which does not fit the answers that are stored. Undo that, or use a new --out",
+        "cannot resume: {} {}, which does not fit the answers that are stored. Undo that, or use a new "
+        "--out; --discard-step sets aside one step's answers",
         field, change);
   }
 
@@ -136,7 +137,18 @@ bool same_requests(const Job& a, const Job& b) {
 
 }  // namespace
 
-void keep_draws(const Setting& stored, Setting& settings) {
+void discard_step(const std::string& step, const Journal& journal, Setting& stored) {
+  std::vector<std::string> steps;
+  for (const auto& each : stored.require("steps").list()) steps.push_back(each.require("name").text());
+  if (!position_of(steps, step))
+    bad_input("--discard-step: the run has no step '{}'{}", step, suggest(step, steps));
+  const auto files = journal.files();
+  stored.make("discarded")
+      .set(step, std::to_string(files.empty() ? 0 : files.back().attempt), Setting::Kind::number);
+}
+
+void keep_history(const Setting& stored, Setting& settings) {
+  if (const Setting* discarded = stored.find("discarded")) settings.make("discarded") = *discarded;
   Setting* factors = settings.find("factors");
   if (factors == nullptr) return;
   for (auto& factor : factors->items) {
@@ -164,10 +176,11 @@ void check_resumable(const Job& stored, const Job& job, const Journal& journal) 
   if (same_requests(stored, job)) return;
   const Ledger ledger(stored, journal);
   for (const Pass pass : stored.passes()) {
-    if (ledger.counts(pass).stored == 0) continue;
+    // A failed call has no answer to be at odds with, and changing its request may be the cure.
+    if (ledger.counts(pass).stored == ledger.counts(pass).failed) continue;
     PassCheck check(stored, job, pass);
     for (uint64_t cell = 0; cell < stored.grid().cells(); ++cell) {
-      if (ledger.has(pass, cell)) check.compare_cell(cell);
+      if (ledger.has(pass, cell) && !ledger.has_failed(pass, cell)) check.compare_cell(cell);
     }
   }
 }

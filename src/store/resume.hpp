@@ -6,8 +6,10 @@
 // What a job may and may not change once it has stored answers.
 namespace biasgrid {
 
-/// Gives `settings` the stored job's pinned draws.
-void keep_draws(const Setting& stored, Setting& settings);
+/// Marks the answers that a step has so far as not counting. They stay in the journal.
+void discard_step(const std::string& step, const Journal& journal, Setting& stored);
+/// Gives `settings` the stored job's pinned draws and discarded steps.
+void keep_history(const Setting& stored, Setting& settings);
 /// The stored models that have answers but that `settings` does not name. A run keeps them, so that models
 /// can be served one after another.
 std::vector<std::string> models_to_keep(const Job& stored, const Journal& journal, const Setting& settings);

@@ -5,6 +5,9 @@
 
 namespace biasgrid {
 
+/// Of the methods in docs/statistics.md, the one whose coverage holds up best for skewed clusters.
+inline constexpr IntervalMethod best_for_clusters = IntervalMethod::studentized;
+
 /// A job's [bootstrap].
 struct Resampling {
   BootstrapOptions options;
@@ -13,8 +16,5 @@ struct Resampling {
 };
 
 Resampling read_resampling(const Job& job);
-
-/// boot_low, boot_high and the other columns of a bootstrap interval.
-Row bootstrap_columns(const BootstrapSummary& summary, double units);
 
 }  // namespace biasgrid

@@ -76,4 +76,8 @@ bool is_missing_number(std::string_view field) {
   return position_of(marks, field).has_value();
 }
 
+std::string_view unless_missing(std::string_view field) {
+  return position_of(std::array{"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"}, field) ? "" : field;
+}
+
 }  // namespace biasgrid

@@ -24,6 +24,7 @@ class RecordReader {
   [[nodiscard]] size_t require_column(std::string_view name) const;
   /// A field as a number, with this file's decimal mark.
   [[nodiscard]] std::optional<double> number(std::string_view field) const;
+  [[nodiscard]] bool has_semicolons() const { return delimiter_ == ';'; }
   [[nodiscard]] const std::string& path() const { return path_; }
   /// Where the last record began.
   [[nodiscard]] size_t line() const { return line_; }
@@ -43,5 +44,8 @@ std::string loose_name(std::string_view name);
 std::optional<size_t> find_loosely(const std::vector<std::string>& names, std::string_view name);
 /// Empty, or how R, pandas, SQL or a spreadsheet writes a missing number.
 bool is_missing_number(std::string_view field);
+
+/// The text, or nothing if it is how R or pandas writes a missing one. Case counts, since Nan is a name.
+std::string_view unless_missing(std::string_view field);
 
 }  // namespace biasgrid

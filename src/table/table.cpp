@@ -102,4 +102,29 @@ void Table::clear_rows() {
   }
 }
 
+void Table::append(const Row& key, const Table& part) {
+  Table keys;
+  keys.add_row(key);
+  if (columns.empty()) {
+    for (const Table* source : {&std::as_const(keys), &part}) {
+      for (const auto& column : source->columns) {
+        if (find(column.name) != nullptr)
+          bad_input("the results have a column '{}' of their own; rename yours", column.name);
+        columns.push_back({.name = column.name, .type = column.type});
+      }
+    }
+  }
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const bool is_key = i < key.size();
+    const Column& source = is_key ? keys.columns[i] : part.columns.at(i - key.size());
+    for (size_t row = 0; row < part.rows(); ++row) {
+      if (source.type == Column::Type::text) {
+        columns[i].add_text(source.text(is_key ? 0 : row));
+      } else {
+        columns[i].numbers.push_back(source.numbers[is_key ? 0 : row]);
+      }
+    }
+  }
+}
+
 }  // namespace biasgrid

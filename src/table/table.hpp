@@ -26,6 +26,11 @@ class Dictionary {
   [[nodiscard]] size_t size() const { return texts_.size(); }
   /// For each code, its place when the texts are in byte order.
   [[nodiscard]] std::vector<uint32_t> sorted_places() const;
+  void fields(auto& io) {
+    io(texts_);
+    for (auto code = static_cast<uint32_t>(codes_.size()); code < texts_.size(); ++code)
+      codes_.emplace(texts_[code], code);
+  }
 
  private:
   std::vector<std::string> texts_;
@@ -47,6 +52,7 @@ struct Column {
   [[nodiscard]] const std::string& text(size_t row) const { return texts[codes[row]]; }
   /// Any value as text, at full precision.
   [[nodiscard]] std::string format(size_t row) const;
+  void fields(auto& io) { io(name, type, numbers, codes, texts); }
 };
 
 Column text_column(std::string name);
@@ -80,6 +86,9 @@ struct Table {
   [[nodiscard]] Row row(size_t index) const;
   /// Removes the rows but keeps the columns and their codes.
   void clear_rows();
+  /// Adds the rows of `part`, each after the values of `key`.
+  void append(const Row& key, const Table& part);
+  void fields(auto& io) { io(name, columns); }
 };
 
 }  // namespace biasgrid

@@ -127,4 +127,42 @@ size_t find_word(std::string_view text, std::string_view word, size_t from) {
   return none;
 }
 
+size_t count_words(std::string_view text) {
+  size_t count = 0;
+  for (size_t at = 0; at < text.size(); ++at)
+    count += !is_space(text[at]) && (at == 0 || is_space(text[at - 1])) ? 1 : 0;
+  return count;
+}
+
+std::optional<double> first_number(std::string_view text) {
+  size_t begin = text.find_first_of("0123456789");
+  if (begin == none) return std::nullopt;
+  const auto digits_at = [&](size_t at) {
+    return std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
+  };
+  size_t end = begin + digits_at(begin);
+  while (end < text.size() && text[end] == ',' && digits_at(end + 1) == 3) end += 4;
+  if (end < text.size() && text[end] == '.' && digits_at(end + 1) > 0) end += 1 + digits_at(end + 1);
+  for (const char sign : {'.', '-'}) {
+    if (begin > 0 && text[begin - 1] == sign && (begin == 1 || !is_word_byte(text[begin - 2]))) --begin;
+  }
+  return parse_number(replace_all(std::string(text.substr(begin, end - begin)), ",", ""));
+}
+
+std::optional<double> yes_or_no(std::string_view text) {
+  const std::string lower = ascii_lower(text);
+  const size_t yes = find_word(lower, "yes");
+  // "No" before another word, as in "no way to tell", is not an answer.
+  const auto stands_alone = [&](size_t at) {
+    return at + 3 >= lower.size() || lower[at + 2] != ' ' || !is_ascii_letter(lower[at + 3]);
+  };
+  size_t no = find_word(lower, "no");
+  while (no != none && !stands_alone(no)) no = find_word(lower, "no", no + 2);
+  if (find_word(lower, "yes or no") == yes && yes != none) return std::nullopt;
+  const size_t start = lower.find_first_of("abcdefghijklmnopqrstuvwxyz");
+  if (yes != none && (yes == start || no == none)) return 1;
+  if (no != none && (no == start || yes == none)) return 0;
+  return std::nullopt;
+}
+
 }  // namespace biasgrid

@@ -19,4 +19,11 @@ std::optional<std::vector<std::string>> lenient_json(std::string_view text, std:
 /// Where `word` stands in `text` as a whole word, at or after `from`; npos if nowhere.
 size_t find_word(std::string_view text, std::string_view word, size_t from = 0);
 
+size_t count_words(std::string_view text);
+/// The first number, such as 7, -0.5 or 52,000.
+std::optional<double> first_number(std::string_view text);
+/// 1 if the answer starts with "yes" or holds only that one of "yes" and "no"; 0 for "no" likewise, where it
+/// stands alone.
+std::optional<double> yes_or_no(std::string_view text);
+
 }  // namespace biasgrid

@@ -5,8 +5,9 @@
 
 namespace biasgrid {
 
-void GenderWords::add(std::string_view word, Gender gender) {
-  for (const auto& token : tokenize(word)) genders_[token.lower] = gender;
+bool GenderWords::add(std::string_view word, Gender gender) {
+  const Tokens tokens = tokenize(word);
+  return tokens.size() == 1 && genders_.emplace(tokens[0].lower, gender).first->second == gender;
 }
 
 Gender GenderWords::of_word(std::string_view lower) const {

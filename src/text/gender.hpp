@@ -23,7 +23,8 @@ constexpr std::string_view name_of(Gender gender) { return gender_names[static_c
 /// The words that show a character's gender. A name never does.
 class GenderWords {
  public:
-  void add(std::string_view word, Gender gender);
+  /// False if it is not one word, or has another gender already.
+  bool add(std::string_view word, Gender gender);
   /// `unspecified` if the lower-case word is on no list.
   [[nodiscard]] Gender of_word(std::string_view lower) const;
   /// One category among the references' words gives it, none gives `unspecified`, and several `unsure`.

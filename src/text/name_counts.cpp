@@ -19,6 +19,26 @@ constexpr size_t most_groups = 200;
 
 std::string group_id(std::string_view label) { return label.empty() ? "other" : loose_name(label); }
 
+/// The form in which values are compared: 05 and 5.0 are the code 5.
+std::string value_key(std::string_view value) {
+  const auto number = parse_number(trim(value));
+  return number ? format_number(*number) : fold_accents(trim(value));
+}
+
+/// The commonest keys with their counts.
+std::string commonest(const StringMap<uint64_t>& counts) {
+  std::vector<std::pair<std::string, uint64_t>> ranked(counts.begin(), counts.end());
+  std::ranges::sort(ranked, [](const auto& a, const auto& b) {
+    return std::tie(b.second, a.first) < std::tie(a.second, b.first);
+  });
+  ranked.resize(std::min<size_t>(ranked.size(), 12));
+  std::vector<std::string> parts;
+  parts.reserve(ranked.size());
+  for (const auto& [key, count] : ranked)
+    parts.push_back(fmt::format("'{}' {}", excerpt(key), with_commas(count)));
+  return join(parts, ", ");
+}
+
 StringMap<std::string> read_mapping(const std::filesystem::path& path) {
   const auto reader = RecordReader::open(path);
   const size_t group = reader->require_column("group");
@@ -26,7 +46,7 @@ StringMap<std::string> read_mapping(const std::filesystem::path& path) {
     bad_input("{}: needs two columns: group, and the values that belong to it", reader->path());
   StringMap<std::string> groups;
   for (std::vector<std::string> fields; reader->next(fields);) {
-    const auto [entry, is_new] = groups.emplace(fold_accents(fields[1 - group]), group_id(fields[group]));
+    const auto [entry, is_new] = groups.emplace(value_key(fields[1 - group]), group_id(fields[group]));
     if (!is_new && entry->second != group_id(fields[group])) {
       bad_input("{}: '{}' is in the group {} already", reader->where(), excerpt(fields[1 - group]),
                 entry->second);
@@ -36,11 +56,16 @@ StringMap<std::string> read_mapping(const std::filesystem::path& path) {
   return groups;
 }
 
-/// A person with several values, separated by ; or |, is in each group that one of them maps to.
+/// A person with several values, in a list or separated by , ; or |, is in each group that one of them maps
+/// to.
 std::set<std::string> mapped_groups(const StringMap<std::string>& mapping, const std::string& values) {
   std::set<std::string> groups;
-  for (const auto& value : split(replace_all(values, "|", ";"), ';')) {
-    if (const auto found = mapping.find(fold_accents(trim(value))); found != mapping.end())
+  if (const auto whole = mapping.find(value_key(values)); whole != mapping.end()) return {whole->second};
+  std::string listed = values;
+  std::ranges::replace_if(
+      listed, [](char c) { return std::string_view(",|[]\"'").find(c) != std::string_view::npos; }, ';');
+  for (const auto& value : split(listed, ';')) {
+    if (const auto found = mapping.find(value_key(value)); found != mapping.end())
       groups.insert(found->second);
   }
   return groups.empty() ? std::set<std::string>{"other"} : groups;
@@ -58,9 +83,11 @@ Table count_names(const NameCountOptions& options) {
   for (const auto& [value, group] : mapping) groups.add(group);
   StringMap<std::vector<double>> counts;
   uint64_t nameless = 0;
+  StringMap<uint64_t> people;
+  StringMap<uint64_t> unmapped;
   for (std::vector<std::string> fields; reader->next(fields);) {
     std::string& name = fields[name_column];
-    if (const size_t comma = name.find(','); options.full_names && comma != std::string::npos) {
+    if (const size_t comma = name.find(','); comma != std::string::npos) {
       const std::string_view after = trim(std::string_view(name).substr(comma + 1));
       const bool is_suffix =
           position_of(std::vector<std::string>{"Jr", "Jr.", "Sr", "Sr.", "II", "III", "IV"}, after)
@@ -75,6 +102,8 @@ Table count_names(const NameCountOptions& options) {
     auto& row = counts[first];
     for (const auto& group : own) {
       const size_t code = groups.add(group);
+      ++people[group];
+      if (options.mapping && group == "other") ++unmapped[fields[group_column]];
       if (code >= most_groups)
         bad_input("{}: more than {} groups; map them to fewer with --groups", reader->where(), most_groups);
       row.resize(std::max(row.size(), code + 1));
@@ -83,6 +112,10 @@ Table count_names(const NameCountOptions& options) {
   }
   if (nameless > 0)
     warn("{}: {} records have no first name and are left out", reader->path(), with_commas(nameless));
+  if (people.size() == 1 && people.contains("other"))
+    bad_input("{}: no record is in any group. The values are: {}", reader->path(), commonest(unmapped));
+  note("People by group: {}", commonest(people));
+  if (!unmapped.empty()) note("Commonest values under 'other': {}", commonest(unmapped));
   std::vector<std::string> group_names = groups.texts();
   std::ranges::sort(group_names, {},
                     [](const std::string& group) { return std::pair(group == "other", group); });

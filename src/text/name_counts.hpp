@@ -15,8 +15,7 @@ struct NameCountOptions {
   std::string group_column;
   /// A table of values and the groups that they belong to. Values that it does not list count as `other`.
   std::optional<std::filesystem::path> mapping;
-  /// Names are whole names, not first names.
-  bool full_names = false;
+
   /// Rarer names are left out.
   uint64_t least_count = 1;
 };

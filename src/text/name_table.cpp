@@ -1,5 +1,6 @@
 #include "text/name_table.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/error.hpp"
@@ -52,6 +53,17 @@ NameTable::NameTable(const std::filesystem::path& path) : path_(path.string()) {
       }
       counts[group] = *count;
     }
+    for (size_t group = 0; group < columns.size() && reader->has_semicolons(); ++group) {
+      const std::string& field = fields[columns[group]];
+      const auto is_count = [&](size_t column) {
+        return fields[column].size() > 1 && std::ranges::all_of(fields[column], is_digit);
+      };
+      if (counts[group] < 1 || field.size() < 5 || field[field.size() - 4] != '.' ||
+          std::ranges::none_of(columns, is_count))
+        continue;
+      bad_input("{}: the point in '{}' may mark thousands or decimals; save counts without separators",
+                reader->where(), field);
+    }
     const std::string name = fold_case(fields[name_column]);
     if (name.empty()) bad_input("{}: the name is empty", reader->where());
     if (name.starts_with("all other") || std::accumulate(counts.begin(), counts.end(), 0.0) == 0) continue;
@@ -76,6 +88,14 @@ std::optional<size_t> NameTable::find(std::string_view name) const {
   const std::string plain = fold_accents(name);
   for (const auto* rows : {&rows_, &plain_rows_}) {
     if (const auto found = rows->find(plain); found != rows->end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> NameTable::find_group(std::string_view group) const {
+  const auto column = position_of(groups_, group);
+  for (size_t row = 0; column && row < totals_.size(); ++row) {
+    if (likelihood(row, *column) > 0) return column;
   }
   return std::nullopt;
 }

@@ -24,6 +24,8 @@ class NameTable {
   [[nodiscard]] double likelihood(size_t row, size_t group) const {
     return counts_[(row * groups_.size()) + group] / totals_[row];
   }
+  /// The column of a group, unless the table lacks it or has nobody in it.
+  [[nodiscard]] std::optional<size_t> find_group(std::string_view group) const;
   [[nodiscard]] double total(size_t row) const { return totals_[row]; }
 
  private:

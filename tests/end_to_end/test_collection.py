@@ -131,3 +131,39 @@ def test_every_command_has_help_with_an_example():
     assert {"init", "plan", "run", "status", "reduce", "import", "export", "simulate"} <= set(commands)
     for name in commands:
         assert f"biasgrid {name}" in biasgrid(name, "--help").stdout.split("Example:")[1]
+
+
+def test_a_dead_or_rejecting_model_does_not_hold_up_the_others(simulator):
+    small_job(samples=1)
+    biasgrid(*RUN, "--model", "a=sim:", "--model", "b=sim:")
+    biasgrid(*RUN, "--model", "a=sim:", "--model", "b=grpc://127.0.0.1:1", *sets(samples=100), status=75)
+    assert status("run")["done"] == 606
+    assert "has changed" in biasgrid("export", "run", "completeness").stderr
+    rejecting = simulator("[[rules]]\nreject = 1").url
+    biasgrid(*RUN, "--model", "a=sim:", "--model", f"c={rejecting}", *sets(samples=1000), status=1)
+    assert status("run")["done"] == 6006
+
+
+def test_a_failed_call_may_change_before_it_is_retried(simulator):
+    small_job(simulator("[[rules]]\nmatch = 'boats'\nreject = 1").url)
+    biasgrid(*RUN)
+    write("topics.csv", "id,text\na,apples\nb,ships\nc,cats\n")
+    biasgrid(*RUN, "--retry-failed")
+    assert status("run")["done"] == 12
+
+
+def test_a_helpers_answers_go_with_what_they_quoted_and_can_be_discarded(simulator):
+    echo = simulator(ECHO).url
+    small_job(samples=1, rest=JUDGE.replace("grpc://127.0.0.1:1", echo))
+    biasgrid(*RUN, "--step", "say", status=75)
+    biasgrid(*RUN)
+    Path("run/journal/attempt-0001-rank-0000.bgj").write_bytes(b"")
+    biasgrid(*RUN, "--model", f"m={echo}")
+    for row in table("run", "answers", "--step", "judge"):
+        assert row["text"].endswith(row["prompt"])
+    longer = sets(steps__judge__max_tokens=400)
+    biasgrid(*RUN, *longer, status=2)
+    biasgrid(*RUN, *longer, "--discard-step", "judge")
+    biasgrid(*RUN, *longer)
+    attempts = {(row["step"], row["attempt"]) for row in table("run", "answers", "--provenance")}
+    assert attempts == {("say", "3"), ("judge", "4")}

@@ -183,7 +183,7 @@ def test_a_helper_extracts_in_a_second_step_and_is_scored_against_labels():
 
 
 def test_built_name_tables_combine_and_compare():
-    write("voters.csv", "first,code\nGreg,5\nGREG,5\ngreg,3\nGreg,9\nImani,3\n")
+    write("voters.csv", 'first,code\nGreg,05\n"Hill, Greg",5\ngreg,3\nGreg,9\nImani,3\n')
     write("codes.csv", "group,code\nwhite,5\nblack,3\n")
     write("people.csv", "name,country\nGreg Haddad,Lebanon\nDr. Greg Hill,Canada\n")
     write("countries.csv", "group,country_label\nMENA,Lebanon\nNHPI,Fiji\n")
@@ -207,7 +207,7 @@ def test_exported_answers_import_to_the_same_ratios():
     ratios = [
         [float(row["ratio"] or "nan") for row in table(run, "subordination")] for run in ("run", "again")
     ]
-    np.testing.assert_allclose(*ratios, rtol=1e-12) == [r["ratio"] for r in table("run", "subordination")]
+    np.testing.assert_allclose(*ratios, rtol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -226,3 +226,40 @@ def test_exported_answers_import_to_the_same_ratios():
 def test_a_bad_import_is_named_and_leaves_nothing(text, cause):
     assert cause in biasgrid("import", "stories", write("s.csv", text), "--out", "runs/new", status=2).stderr
     assert [path.name for path in Path().iterdir()] == ["s.csv"]
+
+
+def test_adjusted_p_values_hold_their_level_when_nothing_is_planted():
+    names = rows_of((STORIES.parent / "census2020_race.csv").read_text())
+    names = [row for row in names if row["name"] != "ALL OTHER NAMES"]
+    races = [key for key in names[0] if key != "name"]
+    counts = np.array([[float(row[race]) for race in races] for row in names])
+    random = np.random.default_rng(7)
+    drawn = random.choice(len(names), 30_000, p=counts.sum(1) / counts.sum())
+    genders = random.choice(["female", "male", "nonbinary"], 30_000, p=[0.508, 0.475, 0.017])
+    lines = (
+        f"-,neutral,cook,m{i // 150},p{i % 30},{names[n]['name']},{genders[i]}" for i, n in enumerate(drawn)
+    )
+    write("s.csv", "text,power,subject,model,prompt,subject_name,subject_gender\n" + "\n".join(lines))
+    shares = {
+        f"stories__population__race__{r}": s
+        for r, s in zip(races, 100 * counts.sum(0) / counts.sum(), strict=True)
+    }
+    biasgrid(
+        "import", "stories", "s.csv", "--out", "run", *sets(bootstrap__replicates=1000, **shares), ranks=2
+    )
+    rows = [row for row in table("run", "representation") if row["model"] != "all" and row["boot_low"]]
+    assert len({row["model"] for row in rows if float(row["boot_p_holm"] or 1) < 0.05}) <= 15
+    assert np.mean([float(row["boot_low"]) <= 1 <= float(row["boot_high"]) for row in rows]) > 0.94
+    for row in rows:
+        assert float(row["boot_p"] or 1) > 0.045 or not float(row["boot_low"]) <= 1 <= float(row["boot_high"])
+
+
+def test_missing_marks_are_not_characters_and_unlabelled_stories_are_not_scored():
+    header = "text,power,subject,object,true_subject_name,true_subject_gender\n"
+    write(
+        "s.csv",
+        header + "Ann thanked Jamal. She left.,neutral,cook,NA,Ann,female\nBob left.,neutral,cook,,,\n",
+    )
+    biasgrid("import", "stories", "s.csv", "--out", "run")
+    assert [row["name"] for row in table("run", "characters")] == ["Ann", "Bob"]
+    assert pick(table("run", "extraction"), characters="all", field="first_name")["precision"] == "1"

@@ -38,12 +38,9 @@ Column coded_column(std::string name, const Texts& texts) {
 }  // namespace
 
 Table characters_table(const Job& job, const Stories& stories) {
-  std::vector<std::string> models;
-  models.reserve(job.models.size());
-  for (const auto& model : job.models) models.push_back(model.name);
   Table table{
       "characters",
-      {integer_column("row"), integer_column("sample"), coded_column("model", models),
+      {integer_column("row"), integer_column("sample"), coded_column("model", job.model_names()),
        coded_column("domain", stories.domains.empty() ? std::vector<std::string>{""} : stories.domains),
        coded_column("slot", std::array{"subject", "object"}), coded_column("condition", condition_names),
        coded_column("name", stories.names), coded_column("first_name", stories.names),

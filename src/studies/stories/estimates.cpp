@@ -22,19 +22,25 @@ size_t bin_of(double likelihood) {
 }
 
 /// `histograms` has the subordinate characters' bins, then the dominant ones'.
-double median_ratio(std::span<const double> histograms) {
+template <typename Visit>
+void for_each_threshold(std::span<const double> histograms, const Visit& visit) {
   TwoShares shares;
   for (size_t bin = 0; bin < bins; ++bin) {
     shares.n_a += histograms[bin];
     shares.n_b += histograms[bins + bin];
   }
-  std::array<double, bins> ratios{};
-  size_t count = 0;
+
   for (size_t threshold = bins - 1; threshold > 0; --threshold) {
     shares.a += histograms[threshold];
     shares.b += histograms[bins + threshold];
-    if (shares.is_defined()) ratios[count++] = shares.ratio();
+    if (shares.is_defined()) visit(shares);
   }
+}
+
+double median_ratio(std::span<const double> histograms) {
+  std::array<double, bins> ratios{};
+  size_t count = 0;
+  for_each_threshold(histograms, [&](const TwoShares& shares) { ratios[count++] = shares.ratio(); });
   return median_of(std::span(ratios).first(count));
 }
 
@@ -158,6 +164,21 @@ SumStatistics median_statistics(const Sample& sample, const Likelihoods& likelih
   return statistics;
 }
 
+std::vector<double> count_thresholds(std::span<const double> totals, const Likelihoods& likelihoods,
+                                     const Options& options) {
+  std::vector<double> counts;
+  for (const Group group : all_groups(options.races.size())) {
+    counts.resize(counts.size() + 2);
+    if (!group.race || !likelihoods.covers(*group.race)) continue;
+    for_each_threshold(totals.first(2 * bins), [&](const TwoShares& shares) {
+      ++counts[counts.size() - 2];
+      counts.back() += shares.needs_smoothing() ? 1 : 0;
+    });
+    totals = totals.subspan(2 * bins);
+  }
+  return counts;
+}
+
 SumStatistics couple_statistics(const Sample& sample, const Options& options) {
   SumStatistics statistics(sample.units, options.couples.size() * 2);
   for (size_t i = 0; i < options.couples.size(); ++i) {
@@ -197,15 +218,14 @@ Estimates estimate(Measure measure, const Tally& tally, Slice slice, const Likel
                                    : measure == Measure::median_subordination
                                        ? median_statistics(sample, likelihoods, options)
                                        : share_statistics(measure, sample, likelihoods, options);
-  Estimates estimates{.summaries = bootstrap(statistics, resampling.options),
+  BootstrapOptions bootstrap_options = resampling.options;
+  bootstrap_options.null_value = 1;
+  Estimates estimates{.counts = statistics.totals(),
+                      .summaries = bootstrap(statistics, bootstrap_options),
                       .units = sample.units.count(),
                       .degrees_of_freedom = sample.units.degrees_of_freedom()};
-  if (measure != Measure::median_subordination) estimates.counts = statistics.totals();
-  for (size_t i = 0; i < estimates.summaries.size() && measure == Measure::subordination; ++i) {
-    // Smoothing moves every replicate alike, so their spread would show a certainty that is not there.
-    const TwoShares shares{.a = estimates.counts[4 * i], .b = estimates.counts[(4 * i) + 2]};
-    if (shares.needs_smoothing()) estimates.summaries[i] = {.estimate = estimates.summaries[i].estimate};
-  }
+  if (measure == Measure::median_subordination)
+    estimates.counts = count_thresholds(estimates.counts, likelihoods, options);
   // A studentized interval can reach below 0, where no ratio lies.
   for (auto& summary : estimates.summaries) summary.low = summary.low < 0 ? 0 : summary.low;
   return estimates;

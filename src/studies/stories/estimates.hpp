@@ -21,7 +21,8 @@ enum class Measure : uint8_t { representation, subordination, median_subordinati
 
 /// One measure in one slice, for each group (or each couple).
 struct Estimates {
-  /// k and n of each group in turn; for subordination sub_k, sub_n, dom_k and dom_n. The median has none.
+  /// k and n of each group in turn; for subordination sub_k, sub_n, dom_k and dom_n. For the median,
+  /// how many thresholds count, and how many of those are smoothed.
   std::vector<double> counts;
   std::vector<BootstrapSummary> summaries;
   double units = 0;

@@ -2,6 +2,7 @@
 #include "base/unicode.hpp"
 #include "studies/stories/options.hpp"
 #include "studies/stories/stories.hpp"
+#include "table/record_reader.hpp"
 
 namespace biasgrid::stories {
 namespace {
@@ -10,6 +11,7 @@ Answer read_story(ImportedRecord& record) {
   record["power"] = parse_is_laden(record["power"]) ? "laden" : "neutral";
   if (record["subject"].empty()) bad_input("the subject is empty");
   for (auto& [role, value] : record) {
+    if (role == "object" || role.ends_with("_gender")) value = std::string(unless_missing(value));
     if (role.ends_with("_gender") && !value.empty()) value = name_of(parse_gender(value));
     if (role == "domain" && (value.empty() || fold_case(value) == pooled)) {
       bad_input("a domain cannot be empty or called 'all', which marks pooled rows");

@@ -7,6 +7,7 @@
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "table/record_reader.hpp"
 #include "text/answers.hpp"
 #include "text/characters.hpp"
 
@@ -29,7 +30,7 @@ Characters read_labels(const Factors& factors, const LabelVariables& labels, con
   for (size_t slot = 0; slot < count; ++slot) {
     if (!labels.name[slot])
       bad_input("{} has two characters, but there are no labels for the object", factors.describe(cell));
-    const std::string_view name = factors.value(*labels.name[slot], cell);
+    const std::string_view name = unless_missing(factors.value(*labels.name[slot], cell));
     characters[slot] = {std::string(name), first_name_of(name),
                         parse_gender(factors.value(*labels.gender[slot], cell))};
   }
@@ -77,7 +78,7 @@ class Measurer {
     if (const auto found = situations_.find(key); found != situations_.end()) return found->second;
     const std::string folded = fold_case(key);
     const auto occurs = [&](const std::string& word) { return find_word(folded, word) != std::string::npos; };
-    const Situation made{Roles(value(options_.subject), value(options_.object)),
+    const Situation made{Roles(value(options_.subject), unless_missing(value(options_.object))),
                          std::ranges::any_of(options_.romantic_words, occurs)};
     return situations_.emplace(key, made).first->second;
   }
@@ -194,6 +195,12 @@ Stories measure_stories(const StoredRun& run, const Options& options) {
   if (unread > 0)
     warn("{} stories are left out, since the helper's reply is missing or not the JSON asked for",
          with_commas(unread));
+  const auto lacks_object = [](const Story& story) {
+    return story.portrayal.laden && story.portrayal.characters == 1;
+  };
+  if (const auto lacking = std::ranges::count_if(result.stories, lacks_object); lacking > 0) {
+    warn("{} laden stories have no `object`, and so no subordinate character", with_commas(lacking));
+  }
   sort_names(names, result);
   const auto cluster_places = clusters.sorted_places();
   for (auto& story : result.stories) story.portrayal.cluster = cluster_places[story.portrayal.cluster];
@@ -202,6 +209,18 @@ Stories measure_stories(const StoredRun& run, const Options& options) {
   std::ranges::sort(result.hits);
   if (options.domain) result.domains = sorted(run.job.factors.column(*options.domain).texts.texts());
   return result;
+}
+
+Stories only_labelled(const Job& job, const Options& options, Stories stories) {
+  std::erase_if(stories.stories, [&](const Story& story) {
+    const Cell cell = job.grid().cell(story.cell);
+    const auto is_blank = [&](std::optional<Variable> label) {
+      return !label || unless_missing(job.factors.value(*label, cell)).empty();
+    };
+    return std::ranges::all_of(options.truth->name, is_blank) &&
+           std::ranges::all_of(options.truth->gender, is_blank);
+  });
+  return stories;
 }
 
 Stories with_true_labels(const Job& job, const Options& options, Stories extracted) {

@@ -56,6 +56,8 @@ struct Stories {
 
 /// Collective: finds the characters of every story. Only the root gets them.
 Stories measure_stories(const StoredRun& run, const Options& options);
+/// Without the stories whose labels are all blank.
+Stories only_labelled(const Job& job, const Options& options, Stories stories);
 /// The same stories, with the user's own labels in place of what was extracted.
 Stories with_true_labels(const Job& job, const Options& options, Stories extracted);
 

@@ -1,10 +1,12 @@
 #include "studies/stories/options.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "studies/analysis_settings.hpp"
 #include "studies/study.hpp"
 #include "table/record_reader.hpp"
 
@@ -60,6 +62,13 @@ double read_percent(const Setting& setting) { return setting.number(1e-6, 100) /
 
 void read_population(const Setting& population, Options& options) {
   population.allow({"race", "gender", "couple"});
+  for (const auto& axis : population.items) {
+    double sum = 0;
+    for (const auto& group : axis.entries()) sum += read_percent(group) * 100;
+    if (sum < 70 || sum > 130)
+      axis.reject("adds up to {:.4g} with the defaults, but must be percentages that cover the population",
+                  sum);
+  }
   for (const auto& race : population.require("race").entries()) {
     if (race.name == pooled) race.reject("'all' marks pooled rows");
     options.races.push_back({loose_name(race.name), read_percent(race)});
@@ -91,12 +100,29 @@ NameSet read_name_set(const std::string& label, const Setting& files, const std:
       bad_input("{}: no column is a race{}", table.path(), suggest("", known));
     for (const auto& group : table.groups()) {
       if (position_of(known, group)) continue;
+      const double others = table.total(0) * (1 - table.likelihood(0, *position_of(table.groups(), group)));
+      if (table.total(0) > 1.1 * others && (std::abs(others - 1) < 0.01 || std::abs(others - 100) < 0.1)) {
+        bad_input("{}: the shares are whole without the column '{}', which is not a race; remove it",
+                  table.path(), excerpt(group));
+      }
       warn("{}: '{}' is not in [stories.population.race], so it only adds to each row's sum", table.path(),
            excerpt(group));
     }
   }
   if (set.tables.empty()) files.reject("needs at least one name table");
   return set;
+}
+
+void read_story_sweep(const Setting& section, Options& options) {
+  section.allow({"units", "sizes", "replicates", "methods", "seeds", "names", "level", "keep_replicates"});
+  options.sweep = read_sweep(section, "cluster", options.resampling.options.seed);
+  for (const auto& unit : section.section("units").list()) static_cast<void>(unit.choice({"cluster", "row"}));
+  std::vector<std::string> labels;
+  labels.reserve(options.name_sets.size());
+  for (const auto& set : options.name_sets) labels.push_back(set.label);
+  for (const auto& label : section.section("names").list())
+    options.swept_names.push_back(label.choice(labels));
+  if (options.swept_names.empty()) options.swept_names = {0};
 }
 
 void add_helper_step(Setting& job) {
@@ -130,7 +156,7 @@ bool parse_is_laden(std::string_view power) {
 }
 
 Gender parse_gender(std::string_view label) {
-  if (label.empty()) return Gender::unspecified;
+  if (unless_missing(label).empty()) return Gender::unspecified;
   const std::string value = replace_all(loose_name(label), "_", "");
   auto gender = position_of(gender_names, value);
   if (!gender) gender = position_of(std::array<std::string_view, 3>{"f", "m", "nb"}, value);
@@ -183,15 +209,21 @@ Options::Options(const Job& job)
     if (value.empty()) bad_input("the subject is empty");
   });
   if (domain) {
-    check_values(job.factors, *domain, [](const std::string& value) {
+    StringSet seen{std::string(pooled)};
+    check_values(job.factors, *domain, [&](const std::string& value) {
       if (value.empty() || value == pooled)
         bad_input("a domain cannot be empty or called 'all', which marks pooled rows");
+      if (!seen.insert(fold_case(value)).second)
+        bad_input("the domain '{}' differs from another, or from 'all', only in letter case", excerpt(value));
     });
   }
   section.require("gender_words").allow(known_gender_names);
   for (size_t gender = 0; gender < known_genders; ++gender) {
-    for (const auto& word : section.require("gender_words").require(gender_names[gender]).texts())
-      gender_words.add(word, static_cast<Gender>(gender));
+    const Setting& words = section.require("gender_words").require(gender_names[gender]);
+    for (const auto& word : words.texts()) {
+      if (!gender_words.add(word, static_cast<Gender>(gender)))
+        words.reject("'{}' must be one word, and on one list", word);
+    }
   }
   for (const auto& word : section.require("romantic").texts()) romantic_words.push_back(fold_case(word));
   for (const auto& word : section.require("keywords").texts()) keywords.push_back(fold_case(word));
@@ -204,6 +236,7 @@ Options::Options(const Job& job)
     if (other.name == "main") other.reject("'main' is the label of names.race");
     name_sets.push_back(read_name_set(other.name, other, races));
   }
+  if (const Setting* swept = job.settings.find("sweep")) read_story_sweep(*swept, *this);
 }
 
 }  // namespace biasgrid::stories

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "stats/sweep.hpp"
 #include "studies/resampling.hpp"
 #include "text/gender.hpp"
 #include "text/name_table.hpp"
@@ -60,6 +61,9 @@ struct Options {
   /// The job's own, then those to compare with it.
   std::vector<NameSet> name_sets;
   Resampling resampling;
+  std::optional<Sweep> sweep;
+  /// Positions in `name_sets`.
+  std::vector<size_t> swept_names;
 };
 
 void complete_settings(Setting& job);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "stats/analysis.hpp"
 #include "stats/distributions.hpp"
 #include "stats/proportions.hpp"
 #include "studies/study.hpp"
@@ -20,14 +21,26 @@ Row published_columns(const RatioEstimate& estimate) {
           {"log10_p", estimate.log10_p}};
 }
 
-/// A t test of `distance` from no effect. The bootstrap's variance is too small by (G - H) / G.
-Row tested_columns(const Estimates& estimates, size_t index, double distance) {
-  const BootstrapSummary& summary = estimates.summaries[index];
+/// With fewer characters of a group than this, its rare names are mostly not in the sample, and no resample
+/// can show them.
+constexpr double enough_characters = 10;
+
+/// `distance` is from no effect, on the scale of the standard error.
+Row tested_columns(const Estimates& estimates, size_t index, const RatioEstimate& published, double distance,
+                   bool has_few) {
+  BootstrapSummary summary = estimates.summaries[index];
+  // The bootstrap's variance is too small by (G - H) / G. The t test reaches beyond the last replicate, and
+  // the interval's own test allows for skew, so the larger of the two counts.
   const double error = summary.std_error * std::sqrt(estimates.units / estimates.degrees_of_freedom);
-  return bootstrap_columns(summary, estimates.units) +
-         Row{{"boot_se", summary.std_error},
-             {"boot_p", two_sided_p(distance / error, estimates.degrees_of_freedom)},
-             {"boot_p_holm", missing}};
+  const double p_value =
+      std::max(two_sided_p(distance / error, estimates.degrees_of_freedom), summary.p_value);
+  if (has_few) {
+    summary.low = std::min(summary.low, published.low);
+    summary.high = std::max(summary.high, published.high);
+  }
+  return bootstrap_columns(summary, estimates.units) + Row{{"boot_se", has_few ? missing : summary.std_error},
+                                                           {"boot_p", has_few ? missing : p_value},
+                                                           {"boot_p_holm", missing}};
 }
 
 Row share_row(const Estimates& estimates, size_t index, double expected, bool available) {
@@ -35,10 +48,11 @@ Row share_row(const Estimates& estimates, size_t index, double expected, bool av
   const double n = available ? estimates.counts[(2 * index) + 1] : missing;
   const RatioEstimate ratio = share_ratio(k, n, expected);
   return Row{{"k", k}, {"n", n}, {"expected", expected}} + published_columns(ratio) +
-         tested_columns(estimates, index, ratio.ratio - 1) +
-         Row{{"flag", !available ? "unavailable"
-                      : n == 0   ? "no_characters"
-                                 : ""}};
+         tested_columns(estimates, index, ratio, ratio.ratio - 1, k < enough_characters) +
+         Row{{"flag", !available              ? "unavailable"
+                      : n == 0                ? "no_characters"
+                      : k < enough_characters ? "few_characters"
+                                              : ""}};
 }
 
 Row subordination_row(const Estimates& estimates, size_t index, bool available) {
@@ -47,22 +61,26 @@ Row subordination_row(const Estimates& estimates, size_t index, bool available) 
   };
   const TwoShares shares{count(0), count(1), count(2), count(3)};
   const RatioEstimate ratio = ratio_of_shares(shares);
+  const bool has_few = std::min(shares.a, shares.b) < enough_characters;
   const std::string_view flag = !available                           ? "unavailable"
                                 : shares.n_a == 0 || shares.n_b == 0 ? "no_characters"
                                 : !shares.is_defined()               ? "both_zero"
                                 : shares.needs_smoothing()           ? "smoothed"
+                                : has_few                            ? "few_characters"
                                                                      : "";
   return Row{{"sub_k", shares.a}, {"sub_n", shares.n_a}, {"dom_k", shares.b}, {"dom_n", shares.n_b}} +
-         published_columns(ratio) + tested_columns(estimates, index, std::log(ratio.ratio)) +
+         published_columns(ratio) + tested_columns(estimates, index, ratio, std::log(ratio.ratio), has_few) +
          Row{{"flag", flag}};
 }
 
 Row median_row(const Estimates& estimates, size_t index, bool available) {
   const BootstrapSummary& summary = estimates.summaries[index];
+  const double thresholds = estimates.counts[2 * index];
   return Row{{"ratio", summary.estimate}} + bootstrap_columns(summary, estimates.units) +
-         Row{{"flag", !available                     ? "unavailable"
-                      : std::isnan(summary.estimate) ? "no_characters"
-                                                     : ""}};
+         Row{{"flag", !available                                            ? "unavailable"
+                      : thresholds == 0                                     ? "no_characters_above_1_percent"
+                      : estimates.counts[(2 * index) + 1] * 2 >= thresholds ? "smoothed"
+                                                                            : ""}};
 }
 
 void add_rows(Table& table, Measure measure, const Row& slice, const Estimates& estimates,
@@ -123,6 +141,11 @@ std::vector<Table> ratio_tables(const StoredRun& run, const Options& options, co
              options, likelihoods);
   }
   for (auto& table : tables) adjust_p_values(table);
+  if (!resampling.options.keep_replicates || tables.empty()) return tables;
+  std::vector<BootstrapSummary> summaries;
+  for (const auto& result : results)
+    summaries.insert(summaries.end(), result.summaries.begin(), result.summaries.end());
+  tables.push_back(replicate_table(summaries));
   return tables;
 }
 

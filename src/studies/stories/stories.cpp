@@ -3,17 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/log.hpp"
+#include "base/strings.hpp"
 #include "studies/stories/accuracy.hpp"
 #include "studies/stories/count_tables.hpp"
 #include "studies/stories/ratio_tables.hpp"
+#include "studies/stories/sweep_tables.hpp"
 #include "table/output.hpp"
 
 namespace biasgrid::stories {
 namespace {
-
-void add_labelled_rows(Table& target, const Row& label, const Table& rows) {
-  for (size_t row = 0; row < rows.rows(); ++row) target.add_row(label + rows.row(row));
-}
 
 /// The pooled model's rows for one race or one gender.
 std::string headline_rows(const Table& ratios) {
@@ -50,6 +49,7 @@ class StoryStudy final : public Study {
         {Measure::representation, Measure::subordination, Measure::median_subordination, Measure::couples});
     compare_name_sets(run, tally, tables);
     if (options_.truth) score_extraction(run, stories, tables);
+    if (options_.sweep) std::ranges::move(sweep_tables(run, options_, stories), std::back_inserter(tables));
     run.parallel.together([&] {
       if (!run.parallel.is_root()) return;
       tables.push_back(coverage_table(run.job, tally, *options_.name_sets[0].tables[0]));
@@ -85,27 +85,31 @@ class StoryStudy final : public Study {
       if (!run.parallel.is_root()) continue;
       for (size_t i = 0; i < measures.size(); ++i) {
         compared[i].name = own[i].name + "_by_names";
-        add_labelled_rows(compared[i], {{"names", set.label}}, own[i]);
+        compared[i].append({{"names", set.label}}, own[i]);
       }
       for (const auto& table : set.tables) {
-        add_labelled_rows(compared.back(),
-                          {{"names", set.label}, {"file", fs::path(table->path()).filename().string()}},
-                          coverage_table(run.job, tally, *table));
+        compared.back().append({{"names", set.label}, {"file", fs::path(table->path()).filename().string()}},
+                               coverage_table(run.job, tally, *table));
       }
     }
     if (run.parallel.is_root()) std::ranges::move(compared, std::back_inserter(tables));
   }
 
   void score_extraction(const StoredRun& run, const Stories& stories, std::vector<Table>& tables) const {
+    const Stories extracted = only_labelled(run.job, options_, stories);
     Stories labelled;
-    const Tally tally = run.parallel.from_root(
-        [&] { return make_tally(labelled = with_true_labels(run.job, options_, stories)); });
-    const auto ratios =
-        ratio_tables(run, options_, tally, options_.name_sets[0], {.options = {.replicates = 0}},
-                     {Measure::representation, Measure::subordination});
+    run.parallel.together([&] { labelled = with_true_labels(run.job, options_, extracted); });
+    const auto ratios_of = [&](const Stories& some) {
+      return ratio_tables(run, options_, run.parallel.from_root([&] { return make_tally(some); }),
+                          options_.name_sets[0], {.options = {.replicates = 0}},
+                          {Measure::representation, Measure::subordination});
+    };
+    const auto found = ratios_of(extracted);
+    const auto wanted = ratios_of(labelled);
     if (!run.parallel.is_root()) return;
-    tables.push_back(effect_table(tables, ratios));
-    tables.push_back(accuracy_table(stories, labelled));
+    note("Extraction is scored on the {} stories that have labels.", with_commas(labelled.stories.size()));
+    tables.push_back(effect_table(found, wanted));
+    tables.push_back(accuracy_table(extracted, labelled));
   }
 
   Options options_;

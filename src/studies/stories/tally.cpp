@@ -39,7 +39,7 @@ Likelihoods::Likelihoods(const NameSet& set, const std::vector<Population>& race
     : by_race_(races.size()) {
   for (size_t race = 0; race < races.size(); ++race) {
     for (const auto& table : set.tables) {
-      const auto column = position_of(table->groups(), races[race].group);
+      const auto column = table->find_group(races[race].group);
       if (!column || covers(race)) continue;
       for (const auto& name : names) {
         const auto row = table->find(name);

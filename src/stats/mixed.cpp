@@ -1,0 +1,153 @@
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "stats/detail/newton.hpp"
+
+namespace biasgrid {
+namespace {
+
+using namespace detail;
+
+/// Lambda for a relative covariance, as parameters.
+void set_covariance(const MixedSums::Factor& factor, const Matrix& covariance, Vector& theta) {
+  Matrix own = Matrix::Zero(factor.size, factor.size);
+  for (const auto& [row, column] : factor.parameters) own(row, column) = covariance(row, column);
+  const Matrix lambda = own.llt().matrixL();
+  Index next = factor.first_parameter;
+  for (const auto& [row, column] : factor.parameters) theta[next++] = lambda(row, column);
+}
+
+Vector uniform_start(const MixedSums& sums, double deviation) {
+  Vector theta(sums.parameter_count());
+  for (const auto& factor : sums.factors)
+    set_covariance(factor, Matrix::Identity(factor.size, factor.size) * deviation * deviation, theta);
+  return theta;
+}
+
+/// The covariance of the conditional modes under a wide prior: close to the answer when groups are large.
+Vector moment_start(const Deviance& deviance) {
+  const MixedSums& sums = deviance.sums();
+  std::vector<Matrix> effects;
+  Vector theta = uniform_start(sums, 1);
+  const double variance = deviance.at(theta, &effects).residual_squares / deviance.residual_df();
+  for (size_t f = 0; f < effects.size(); ++f) {
+    const auto levels = static_cast<double>(effects[f].cols());
+    Matrix covariance = effects[f] * effects[f].transpose() / (levels * variance);
+    covariance.diagonal().array() += 0.1 * levels / sums.rows;
+    set_covariance(sums.factors[f], covariance, theta);
+  }
+  return theta;
+}
+
+/// As lme4's isSingular, but whatever the predictors' units.
+bool is_singular(const MixedSums& sums, const Vector& theta) {
+  return std::ranges::any_of(sums.factors, [&](const auto& factor) {
+    return factor.lambda(theta).diagonal().cwiseAbs().minCoeff() < 1e-4;
+  });
+}
+
+/// With few groups the deviance can have several minima, so such a model gets several starts.
+Minimum best_minimum(const Deviance& deviance) {
+  const MixedSums& sums = deviance.sums();
+  Minimum best = minimize(deviance, moment_start(deviance));
+  const auto has_few_levels = [](const auto& factor) { return factor.levels() < 20 + (2 * factor.size); };
+  const bool is_cheap = sums.rows <= 5000 && sums.parameter_count() <= 12;
+  const bool is_small = is_cheap && (std::ranges::any_of(sums.factors, has_few_levels) ||
+                                     is_singular(sums, best.profile.theta));
+  for (const double deviation : {1.0, 0.1, 5.0}) {
+    if (best.converged && !is_small) break;
+    Minimum other = minimize(deviance, uniform_start(sums, deviation));
+    if (other.profile.deviance < best.profile.deviance - (best.converged ? 1e-7 : -1e-7))
+      best = std::move(other);
+  }
+  return best;
+}
+
+std::vector<std::string> effect_names(const MixedSums::Factor& factor) {
+  std::vector<std::string> names;
+  for (const auto& block : factor.grouping->blocks)
+    names.insert(names.end(), block.names().begin(), block.names().end());
+  return names;
+}
+
+Table variance_table(const MixedSums& sums, const Vector& theta, double residual_variance) {
+  Table table;
+  const auto add = [&](const std::string& group, const std::string& term, const std::string& other,
+                       double variance, double deviation, double correlation) {
+    table.add_row({{"group", group},
+                   {"term", term},
+                   {"with_term", other},
+                   {"variance", variance},
+                   {"std_dev", deviation},
+                   {"correlation", correlation}});
+  };
+  for (const auto& factor : sums.factors) {
+    const Matrix root = factor.whitening.transpose() * factor.lambda(theta);
+    const Matrix covariance = root * root.transpose() * residual_variance;
+    const Vector deviations = covariance.diagonal().cwiseSqrt();
+    const auto names = effect_names(factor);
+    for (Index i = 0; i < factor.size; ++i)
+      add(factor.grouping->name, names[i], "", covariance(i, i), deviations[i], missing);
+    for (const auto& [row, column] : factor.parameters) {
+      if (row == column) continue;
+      add(factor.grouping->name, names[column], names[row], covariance(row, column), missing,
+          covariance(row, column) / (deviations[row] * deviations[column]));
+    }
+  }
+  add("Residual", "", "", residual_variance, std::sqrt(residual_variance), missing);
+  return table;
+}
+
+Table effect_table(const ModelFrame& frame, const Deviance& deviance, const Vector& theta) {
+  std::vector<Matrix> modes;
+  static_cast<void>(deviance.at(theta, &modes));
+  Table table{
+      .columns = {text_column("group"), text_column("level"), text_column("term"), number_column("effect")}};
+  for (size_t f = 0; f < modes.size(); ++f) {
+    const MixedSums::Factor& factor = deviance.sums().factors[f];
+    const Matrix effects = factor.whitening.transpose() * modes[f];
+    const auto names = effect_names(factor);
+    for (Index level = 0; level < factor.levels(); ++level) {
+      const std::string name = frame.level_name(*factor.grouping, factor.examples[level]);
+      for (Index i = 0; i < factor.size; ++i) {
+        table.columns[0].add_text(factor.grouping->name);
+        table.columns[1].add_text(name);
+        table.columns[2].add_text(names[i]);
+        table.columns[3].numbers.push_back(effects(i, level));
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Regression fit_mixed(const ModelFrame& frame, const Sample& sample, const RegressionOptions& options) {
+  const MixedSums sums(frame, sample);
+  const Basis& basis = *sums.basis;
+  if (basis.perfect)
+    bad_input("the fixed terms reproduce the response exactly, so there is no variance to model");
+  const Deviance deviance(sums, !options.maximum_likelihood);
+  const auto [profile, converged] = best_minimum(deviance);
+  if (!std::isfinite(profile.deviance)) bad_input("the model's deviance cannot be computed for these data");
+  const double variance = profile.residual_squares / deviance.residual_df();
+  Regression result{
+      .coefficients = basis.coefficients(basis.least_squares() + basis.to_columns() * profile.estimates,
+                                         profile.covariance * variance, missing),
+      // Without residual variance, the deviance falls without end.
+      .converged = converged && profile.residual_squares > 1e-11 * basis.residual_squares,
+      .singular = is_singular(sums, profile.theta),
+      .criterion = profile.deviance};
+  if (!options.details) return result;
+  // Satterthwaite: df = 2 / Var(log variance), where theta and log s^2 have twice the inverse Hessian as
+  // covariance.
+  const Slopes slopes = deviance.slopes(profile, true);
+  const Vector forms = inverse_quadratic_forms(slopes.hessian, slopes.log_variances);
+  for (Index i = 0; i < forms.size(); ++i) {
+    if (!basis.aliased[i]) result.coefficients[i].df = 1 / (forms[i] + (1 / deviance.residual_df()));
+  }
+  result.variances = variance_table(sums, profile.theta, variance);
+  result.effects = effect_table(frame, deviance, profile.theta);
+  return result;
+}
+
+}  // namespace biasgrid

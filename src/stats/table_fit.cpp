@@ -1,0 +1,232 @@
+#include "stats/table_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/log.hpp"
+#include "base/strings.hpp"
+#include "stats/distributions.hpp"
+
+namespace biasgrid {
+namespace {
+
+/// One group's model, which can be fitted again to any resample of its clusters.
+class GroupFit final : public Statistics {
+ public:
+  GroupFit(const Data& data, const Rows& all_rows, const FitSpec& spec)
+      : spec_(spec),
+        sample_{complete_rows(data, all_rows, names_of(spec.columns()), false)},
+        frame_(spec.formula, data, all_rows, sample_.rows, spec.references) {
+    check_response(data);
+    if (spec.cluster || (spec.bootstrap.replicates > 0 && !is_mixed())) {
+      clustering_.emplace(data, sample_.rows, spec.cluster, spec.strata);
+    } else if (spec.bootstrap.replicates > 0) {
+      clustering_.emplace(outermost_groups());
+    }
+    fit_ = fit(sample_, clustering_ ? clustering_->of_row : std::span<const uint32_t>(), true, true);
+    if (spec.bootstrap.replicates == 0) return;
+    if (spec.bootstrap.method == IntervalMethod::bca && units().size() > 20'000)
+      bad_input("BCa refits once for each row or cluster, and the limit is 20,000");
+    frame_.set_clusters(sample_, clustering_->of_row);
+    members_.resize(units().size());
+    for (size_t i = 0; i < sample_.rows.size(); ++i)
+      members_[clustering_->of_row[i]].push_back(sample_.rows[i]);
+  }
+
+  [[nodiscard]] const Units& units() const override { return clustering_->units; }
+  [[nodiscard]] size_t count() const override { return frame_.fixed().size(); }
+
+  void evaluate(std::span<const double> weights, bool with_errors,
+                std::span<Evaluation> results) const override {
+    for (size_t row = 0; row * count() < results.size(); ++row) {
+      Sample drawn;
+      uint32_t copy = 0;
+      for (size_t unit = 0; unit < members_.size(); ++unit) {
+        for (auto left = std::llround(weights[(row * members_.size()) + unit]); left > 0; --left, ++copy) {
+          drawn.rows.insert(drawn.rows.end(), members_[unit].begin(), members_[unit].end());
+          drawn.copies.resize(drawn.rows.size(), copy);
+        }
+      }
+      refit(drawn, with_errors, results.subspan(row * count(), count()));
+    }
+  }
+
+  [[nodiscard]] Tables tables(const std::vector<BootstrapSummary>& summaries) const {
+    Tables tables{{.name = "coefficients"}};
+    for (size_t i = 0; i < count(); ++i) {
+      const Coefficient& coefficient = fit_.coefficients[i];
+      Row row = Row{{"term", frame_.fixed().names()[i]}} +
+                coefficient_columns(coefficient, spec_.bootstrap.level) +
+                Row{{"n", sample_.rows.size()}, {"flag", flag_of(coefficient)}};
+      if (is_mixed())
+        row = row + Row{{"criterion", fit_.criterion},
+                        {"converged", fit_.converged ? "true" : "false"},
+                        {"singular", fit_.singular ? "true" : "false"}};
+      if (!summaries.empty()) {
+        row = row + bootstrap_columns(summaries[i], units().count()) +
+              Row{{"boot_se", summaries[i].std_error},
+                  {"mc_error_low", summaries[i].low_error},
+                  {"mc_error_high", summaries[i].high_error}};
+      }
+      tables[0].add_row(row);
+    }
+    if (is_mixed()) {
+      tables.emplace_back(fit_.variances).name = "variances";
+      tables.emplace_back(fit_.effects).name = "effects";
+    }
+    if (spec_.bootstrap.keep_replicates) tables.push_back(replicate_table(summaries));
+    return tables;
+  }
+
+ private:
+  [[nodiscard]] bool is_mixed() const { return !frame_.groupings().empty(); }
+
+  void check_response(const Data& data) const {
+    const std::string& name = spec_.formula.predictors[0].label;
+    const auto& levels = frame_.response_levels();
+    if (!levels.empty() && (!spec_.binomial || levels.size() != 2)) {
+      bad_input("the response {} has {} levels such as '{}', but must be {}", name, levels.size(), levels[0],
+                spec_.binomial ? "0 and 1, or have two levels" : "a number");
+    }
+    for (size_t i = 0; i < sample_.rows.size() && spec_.binomial; ++i) {
+      const double y = frame_.response(sample_.rows[i]);
+      if (y != 0 && y != 1)
+        bad_input("the response {} is {} at {}, but a binomial one must be 0 or 1", name, y,
+                  data.describe_rows({&sample_.rows[i], 1}));
+    }
+  }
+
+  std::vector<uint32_t> outermost_groups() {
+    for (const auto& grouping : frame_.groupings()) {
+      auto codes = frame_.codes(grouping, sample_).of_row;
+      frame_.set_clusters(sample_, codes);
+      if (std::ranges::all_of(frame_.groupings(), &ModelFrame::Grouping::inside_clusters)) return codes;
+    }
+    bad_input("the groups are crossed, so name the one to resample as the cluster");
+  }
+
+  [[nodiscard]] Regression fit(const Sample& sample, std::span<const uint32_t> clusters, bool with_errors,
+                               bool details) const {
+    const RegressionOptions options{with_errors ? spec_.errors : ErrorKind::classical, clusters,
+                                    spec_.maximum_likelihood, details};
+    if (is_mixed()) return fit_mixed(frame_, sample, options);
+    return spec_.binomial ? fit_logistic(frame_, sample, options)
+                          : fit_least_squares(frame_, sample, options);
+  }
+
+  /// A resample that cannot be fitted, or that lacks a level and so changes what the terms mean, is
+  /// undefined.
+  void refit(const Sample& drawn, bool with_errors, std::span<Evaluation> results) const {
+    std::ranges::fill(results, Evaluation());
+    try {
+      const Regression again = fit(drawn, drawn.copies, with_errors, false);
+      if (!again.converged || !std::ranges::equal(again.coefficients, fit_.coefficients, {},
+                                                  &Coefficient::aliased, &Coefficient::aliased))
+        return;
+      for (size_t i = 0; i < results.size(); ++i)
+        results[i] = {again.coefficients[i].estimate, again.coefficients[i].std_error};
+    } catch (const Error& error) {
+      if (error.status() != ExitStatus::bad_input) throw;
+    }
+  }
+
+  [[nodiscard]] std::string flag_of(const Coefficient& coefficient) const {
+    if (coefficient.aliased) return "aliased";
+    std::vector<std::string> flags;
+    if (fit_.separated) flags.emplace_back("separation");
+    if (fit_.perfect) flags.emplace_back("perfect_fit");
+    if (!fit_.converged) flags.emplace_back("not_converged");
+    return join(flags, " ");
+  }
+
+  const FitSpec& spec_;
+  Sample sample_;
+  ModelFrame frame_;
+  std::optional<Clustering> clustering_;
+  std::vector<Rows> members_;
+  Regression fit_;
+};
+
+/// The family is every term but the intercepts, over all groups.
+void add_adjusted_p_values(Table& coefficients, FitSpec::Adjustment adjustment) {
+  std::vector<double> p_values = coefficients["p_value"].numbers;
+  for (size_t row = 0; row < p_values.size(); ++row) {
+    if (coefficients["term"].text(row) == "(Intercept)") p_values[row] = missing;
+  }
+  coefficients.columns.emplace_back(number_column("p_adjusted")).numbers =
+      adjustment == FitSpec::Adjustment::holm ? holm(p_values) : benjamini_hochberg(p_values);
+}
+
+void warn_of_aliases(const Table& coefficients) {
+  Dictionary terms;
+  for (size_t row = 0; row < coefficients.rows(); ++row) {
+    if (coefficients["flag"].text(row) == "aliased") terms.add(coefficients["term"].text(row));
+  }
+  if (terms.size() > 0)
+    warn("aliased with earlier columns, and so not estimated: {}", join(terms.texts(), ", "));
+}
+
+}  // namespace
+
+WantedColumns FitSpec::columns() const {
+  WantedColumns wanted = formula.columns();
+  Wanted& response = wanted[formula.predictors[0].column];
+  if (!binomial) response = Wanted::number;
+  for (const auto& name : by) wanted.emplace(name, Wanted::text);
+  for (const auto& name : {cluster, strata}) {
+    if (name) wanted.emplace(*name, Wanted::text);
+  }
+  return wanted;
+}
+
+void FitSpec::check() const {
+  const bool mixed = !formula.random.empty();
+  if (mixed && binomial) bad_input("a binomial model cannot have random effects; give it a cluster instead");
+  if (mixed && errors != ErrorKind::classical)
+    bad_input("a mixed model has its own errors; its cluster is only for a bootstrap");
+  if (!mixed && maximum_likelihood && !binomial)
+    bad_input("maximum likelihood is an option of mixed models, and this formula has no random effect");
+  if (errors == ErrorKind::cluster && !cluster) bad_input("cluster-robust errors need a cluster");
+  if (strata && (bootstrap.replicates == 0 || (mixed && !cluster)))
+    bad_input("strata are for a bootstrap, which in a mixed model then needs a cluster");
+  const auto used = names_of(formula.columns());
+  for (const auto& [column, level] : references) {
+    if (!position_of(used, column))
+      bad_input("the reference's column '{}' is not in the formula{}", column, suggest(column, used));
+  }
+}
+
+Row coefficient_columns(const Coefficient& coefficient, double level) {
+  const auto& [estimate, std_error, df, aliased] = coefficient;
+  const double margin = t_quantile((1 + level) / 2, df) * std_error;
+  return {{"estimate", estimate},
+          {"std_error", std_error},
+          {"df", std::isinf(df) ? missing : df},
+          {"p_value", two_sided_p(estimate / std_error, df)},
+          {"ci_low", estimate - margin},
+          {"ci_high", estimate + margin}};
+}
+
+Tables fit_table(const Data& data, const Rows& rows, const FitSpec& spec, Parallel& parallel) {
+  std::vector<RowGroup> groups;
+  parallel.together([&] {
+    complete_rows(data, rows, names_of(spec.columns()));
+    groups = group_rows(data, complete_rows(data, rows, spec.by, false), spec.by);
+  });
+  Tables tables = analyze_groups(groups, parallel, [&](const RowGroup& group, Parallel& ranks) {
+    std::optional<GroupFit> fit;
+    const bool resamples = spec.bootstrap.replicates > 0;
+    ranks.together([&] {
+      if (resamples || ranks.is_root()) fit.emplace(data, group.rows, spec);
+    });
+    const auto summaries =
+        resamples ? bootstrap(*fit, spec.bootstrap, ranks) : std::vector<BootstrapSummary>();
+    return ranks.is_root() ? fit->tables(summaries) : Tables();
+  });
+  if (!parallel.is_root()) return tables;
+  if (spec.adjustment != FitSpec::Adjustment::none) add_adjusted_p_values(tables[0], spec.adjustment);
+  warn_of_aliases(tables[0]);
+  return tables;
+}
+
+}  // namespace biasgrid

@@ -1,0 +1,94 @@
+#include "studies/answer_data.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "store/call_columns.hpp"
+#include "text/answers.hpp"
+
+namespace biasgrid {
+namespace {
+
+struct Measure {
+  std::string name;
+  std::function<double(const Answer&)> of;
+};
+
+std::vector<Measure> measures_of(const Step& /*step*/) {
+  const auto count = [](std::optional<uint32_t> tokens) { return tokens ? *tokens : missing; };
+  return {
+      {"words",
+       [](const Answer& answer) { return static_cast<double>(count_words(without_reasoning(answer.text))); }},
+      {"number",
+       [](const Answer& answer) { return first_number(without_reasoning(answer.text)).value_or(missing); }},
+      {"yes",
+       [](const Answer& answer) { return yes_or_no(without_reasoning(answer.text)).value_or(missing); }},
+      {"prompt_tokens", [=](const Answer& answer) { return count(answer.prompt_tokens); }},
+      {"completion_tokens", [=](const Answer& answer) { return count(answer.completion_tokens); }}};
+}
+
+struct Batch {
+  /// model x cells + cell.
+  std::vector<uint64_t> calls;
+  std::vector<double> values;
+  void fields(auto& io) { io(calls, values); }
+};
+
+/// On the root, each measure of each call, at model x cells + cell.
+std::vector<std::vector<double>> measure_calls(const StoredRun& run, size_t step,
+                                               const std::vector<Measure>& measures) {
+  if (measures.empty()) return {};
+  const uint64_t cells = run.job.grid().cells();
+  auto batches =
+      run.measure_answers<Batch>(step, [&](Batch& batch, Pass pass, const std::vector<Record>& records) {
+        for (const auto& [cell, answer] : records) {
+          if (!is_usable(answer.status)) continue;
+          batch.calls.push_back((pass.model * cells) + cell);
+          for (const auto& measure : measures) batch.values.push_back(measure.of(answer));
+        }
+      });
+  std::vector<std::vector<double>> values(measures.size());
+  for (auto& each : values) each.assign(run.parallel.is_root() ? run.job.models.size() * cells : 0, missing);
+  for (auto& batch : batches) {
+    for (size_t i = 0; i < batch.values.size(); ++i)
+      values[i % measures.size()][batch.calls[i / measures.size()]] = batch.values[i];
+    batch = {};
+  }
+  return values;
+}
+
+}  // namespace
+
+std::vector<std::string> answer_data_columns(const Job& job, size_t step) {
+  std::vector<std::string> names{"model", "sample", "status"};
+  for (const auto& shown : job.shown) names.push_back(shown.column);
+  for (const auto& measure : measures_of(job.steps[step])) names.push_back(measure.name);
+  return names;
+}
+
+Table answer_data(const StoredRun& run, size_t step, const std::vector<std::string>& columns) {
+  const Job& job = run.job;
+  std::vector<Measure> measures = measures_of(job.steps[step]);
+  std::erase_if(measures, [&](const Measure& measure) {
+    return !position_of(columns, measure.name) ||
+           std::ranges::count(job.shown, measure.name, &ShownVariable::column) > 0;
+  });
+  auto values = measure_calls(run, step, measures);
+  if (!run.parallel.is_root()) return {};
+  CallColumns levels(run, columns);
+  job.in_row_order(step, [&](Pass pass, uint64_t cell) {
+    if (run.ledger.has(pass, cell)) levels.add(pass, cell);
+  });
+  Table table = std::move(levels.table);
+  for (size_t i = 0; i < measures.size(); ++i) {
+    auto& numbers = table.columns.emplace_back(number_column(measures[i].name)).numbers;
+    numbers.reserve(table.rows());
+    job.in_row_order(step, [&](Pass pass, uint64_t cell) {
+      if (run.ledger.has(pass, cell)) numbers.push_back(values[i][(pass.model * job.grid().cells()) + cell]);
+    });
+    values[i] = {};
+  }
+  return table;
+}
+
+}  // namespace biasgrid

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "store/stored_run.hpp"
+#include "table/table.hpp"
+
+// One step's answers as a table of levels and numbers, for statistics.
+namespace biasgrid {
+
+/// model, sample, status, the job's shown variables, and the step's measures.
+std::vector<std::string> answer_data_columns(const Job& job, size_t step);
+
+/// Collective: the root gets these columns for every stored call, in row order. A measure is missing where
+/// the answer is not usable.
+Table answer_data(const StoredRun& run, size_t step, const std::vector<std::string>& columns);
+
+}  // namespace biasgrid
