@@ -37,7 +37,7 @@ class LanguageModel:
             precision = "float32"
         self.tokenizer: Any = AutoTokenizer.from_pretrained(name)
         self.network: Any = AutoModelForCausalLM.from_pretrained(name, dtype=precision)
-        self.network.to(self.device).eval()
+        torch.nn.Module.to(self.network, self.device).eval()
         self.precision = str(self.network.dtype).removeprefix("torch.")
         self.revision = fingerprint(Path(str(cached_file(name, "config.json"))).parent)
         self.context: int = getattr(self.network.config.get_text_config(), "max_position_embeddings", 1 << 30)
