@@ -44,7 +44,7 @@ target_link_libraries(biasgrid_options INTERFACE fmt::fmt)
 function(add_layer name folder)
   cmake_parse_arguments(PARSE_ARGV 2 layer "" "" "USES;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|mpi/module/.*)$")
   list(TRANSFORM layer_USES PREPEND biasgrid_)
   add_library(biasgrid_${name} STATIC ${sources})
   target_link_libraries(biasgrid_${name} PUBLIC biasgrid_options ${layer_USES} PRIVATE ${layer_PRIVATE})
@@ -61,13 +61,18 @@ add_layer(collect src/collect USES client store)
 add_layer(studies src/studies USES design stats store)
 add_layer(reduce src/reduce USES studies)
 add_layer(simulator src/simulator USES design PRIVATE biasgrid_proto PkgConfig::re2)
-add_layer(mpi mpi USES collect PRIVATE MPI::MPI_CXX)
+add_layer(mpi mpi USES collect PRIVATE ${CMAKE_DL_LIBS})
 add_layer(cli src/cli USES mpi reduce simulator PRIVATE Boost::program_options)
 set_source_files_properties(src/base/installation.cpp PROPERTIES
   COMPILE_DEFINITIONS BIASGRID_VERSION="${PROJECT_VERSION}")
 
 add_executable(biasgrid src/cli/main.cpp)
 target_link_libraries(biasgrid PRIVATE biasgrid_cli)
+
+add_library(biasgrid_mpi_world MODULE mpi/module/mpi_world.cpp)
+target_link_libraries(biasgrid_mpi_world PRIVATE biasgrid_options MPI::MPI_CXX)
+set_target_properties(biasgrid_mpi_world PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_dependencies(biasgrid biasgrid_mpi_world)
 
 # The program finds its shipped jobs and the model server relative to itself.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/share/biasgrid)

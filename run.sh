@@ -21,7 +21,7 @@ build() {
 }
 
 # On one host this starts faster, and without warnings about TCP interfaces.
-one_host() { export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm; }
+one_host() { export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm UCX_MEM_EVENTS=no; }
 
 demo() {
   one_host

@@ -10,7 +10,4 @@ namespace biasgrid {
 /// Waiting sleeps between probes, since MPI's own blocking calls keep a core busy.
 std::unique_ptr<Parallel> join_world();
 
-/// Ends every rank, after an error that the others cannot know of.
-[[noreturn]] void abort_world(ExitStatus status);
-
 }  // namespace biasgrid

@@ -29,6 +29,9 @@ class Parallel {
   [[nodiscard]] virtual size_t size() const = 0;
   [[nodiscard]] bool is_root() const { return rank() == 0; }
 
+  /// Ends every other rank, after an error that they cannot know of.
+  virtual void abort(ExitStatus /*status*/) {}
+
   /// Collective: the root's bytes reach every rank.
   virtual void broadcast(std::string& bytes) = 0;
   /// Collective: every rank's bytes, in rank order, on the root; nothing elsewhere.

@@ -67,7 +67,7 @@ int run_program(const std::vector<std::string>& words) {
     mute_notes(all_know && notes_are_muted());
     note("{}: {}", status == ExitStatus::work_left ? "stopped" : "error", error.what());
     if (status == ExitStatus::work_left) note("What was collected is saved.");
-    if (!all_know) abort_world(status);
+    if (!all_know) world->abort(status);
     return static_cast<int>(status);
   }
 }

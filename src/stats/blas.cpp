@@ -18,7 +18,9 @@ void multiply_by_transposed(std::span<const double> left, std::span<const double
   const auto depth = narrow<blasint>(inner);
   const auto rows = narrow<blasint>(left.size() / inner);
   const auto columns = narrow<blasint>(right.size() / inner);
-  if (rows == 1) {
+  if (rows == 1 && columns == 1) {
+    result[0] = cblas_ddot(depth, left.data(), 1, right.data(), 1);
+  } else if (rows == 1) {
     cblas_dgemv(CblasRowMajor, CblasNoTrans, columns, depth, 1, right.data(), depth, left.data(), 1, 0,
                 result.data(), 1);
   } else {

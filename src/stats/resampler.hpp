@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,7 @@ class Units {
 class Resampler {
  public:
   Resampler(const Units& units, uint64_t seed);
+  ~Resampler();
   /// How often each unit is drawn. It depends only on the seed and `replicate`.
   void draw(uint64_t replicate, std::span<double> weights) const;
 
@@ -50,11 +52,15 @@ class Resampler {
     bool opens_stratum = false;
   };
 
+  /// A stratum whose units have many copies each.
+  class Crowd;
+
   void draw_within(const Block& block, uint64_t draws, RandomStream& random, std::span<double> weights) const;
 
   const Units& units_;
   uint64_t seed_;
   std::vector<Block> blocks_;
+  std::vector<std::unique_ptr<Crowd>> crowds_;
 };
 
 }  // namespace biasgrid

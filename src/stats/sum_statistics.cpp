@@ -28,6 +28,13 @@ void SumStatistics::add_ratio(size_t top, size_t bottom, double scale) {
        }});
 }
 
+// The jackknife divides by one unit too many, which changes no skewness.
+void SumStatistics::add_mean(size_t column) {
+  const double count = units_.count();
+  statistics_.push_back(
+      {[=](Totals t) { return t[column] / count; }, [=](Totals) { return Gradient{{{column, 1 / count}}}; }});
+}
+
 void SumStatistics::add_ratio_of_shares(size_t a, size_t n_a, size_t b, size_t n_b) {
   const auto shares = [=](Totals t) { return TwoShares{t[a], t[n_a], t[b], t[n_b]}; };
   statistics_.push_back({[=](Totals t) { return shares(t).ratio(); },

@@ -19,6 +19,8 @@ class SumStatistics final : public Statistics {
 
   /// Column `top` over column `bottom`, times `scale`.
   void add_ratio(size_t top, size_t bottom, double scale = 1);
+  /// A column's total over the number of units drawn.
+  void add_mean(size_t column);
   /// `TwoShares::ratio` of these four columns, on the log scale.
   void add_ratio_of_shares(size_t a, size_t n_a, size_t b, size_t n_b);
   /// Any function of the totals. It has no studentized interval.

@@ -104,12 +104,14 @@ std::unique_ptr<Statistics> make_statistics(const Data& data, const Rows& rows, 
   Units units = spec.cluster ? std::move(clustering.units) : merge_rows(clustering.units, items);
   if (spec.statistic == BootstrapSpec::Statistic::median)
     return std::make_unique<Median>(std::move(units), std::move(items));
-  auto sums = std::make_unique<SumStatistics>(std::move(units), 2);
+  // Every resample of rows has as many rows, so their mean needs no column of ones.
+  const bool is_plain_mean = denominators == nullptr && !spec.cluster;
+  auto sums = std::make_unique<SumStatistics>(std::move(units), is_plain_mean ? 1 : 2);
   for (const Item& item : items) {
     sums->add(item.unit, 0, item.value);
-    sums->add(item.unit, 1, item.denominator);
+    if (!is_plain_mean) sums->add(item.unit, 1, item.denominator);
   }
-  sums->add_ratio(0, 1);
+  is_plain_mean ? sums->add_mean(0) : sums->add_ratio(0, 1);
   return sums;
 }
 
