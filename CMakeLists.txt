@@ -60,7 +60,7 @@ add_layer(store src/store USES design PRIVATE biasgrid_proto HighFive::HighFive 
 add_layer(collect src/collect USES client store)
 add_layer(studies src/studies USES design stats store)
 add_layer(reduce src/reduce USES studies)
-add_layer(simulator src/simulator USES design PRIVATE biasgrid_proto PkgConfig::re2)
+add_layer(simulator src/simulator USES design PRIVATE biasgrid_proto Boost::headers PkgConfig::re2)
 add_layer(mpi mpi USES collect PRIVATE ${CMAKE_DL_LIBS})
 add_layer(cli src/cli USES mpi reduce simulator PRIVATE Boost::program_options)
 set_source_files_properties(src/base/installation.cpp PROPERTIES

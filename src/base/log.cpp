@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdio>
 #include <mutex>
+#include <set>
 #include <string>
 
 namespace biasgrid {
@@ -26,6 +27,12 @@ void show_transient(std::string_view line) {
   const std::scoped_lock lock(output_mutex);
   transient = line;
   write(fmt::format("{}{}", erase_line, line));
+}
+
+bool is_first_time(const std::string& warning) {
+  static std::set<std::string> given;
+  const std::scoped_lock lock(output_mutex);
+  return given.insert(warning).second;
 }
 
 void mute_notes(bool muted) { muted_notes = muted; }

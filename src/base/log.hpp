@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -14,6 +15,8 @@ void show_transient(std::string_view line);
 /// Ranks but the root are muted, so that what all of them notice is said once.
 void mute_notes(bool muted);
 bool notes_are_muted();
+/// A job is read more than once in a run, and one warning is enough.
+bool is_first_time(const std::string& warning);
 
 template <typename... Args>
 void note(fmt::format_string<Args...> format, Args&&... args) {
@@ -22,7 +25,8 @@ void note(fmt::format_string<Args...> format, Args&&... args) {
 
 template <typename... Args>
 void warn(fmt::format_string<Args...> format, Args&&... args) {
-  note("warning: {}", fmt::format(format, std::forward<Args>(args)...));
+  const std::string warning = fmt::format(format, std::forward<Args>(args)...);
+  if (is_first_time(warning)) note("warning: {}", warning);
 }
 
 }  // namespace biasgrid

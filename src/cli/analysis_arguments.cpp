@@ -8,12 +8,12 @@
 
 namespace biasgrid {
 
-Options operator+(Options first, const Options& second) {
+OptionList operator+(OptionList first, const OptionList& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }
 
-Options model_options() {
+OptionList model_options() {
   return {{"reference", "COLUMN=LEVEL",
            "a factor's reference level, else the first in byte order; repeatable", Option::Use::repeated},
           {"family", "gaussian|binomial", "default gaussian"},
@@ -22,20 +22,20 @@ Options model_options() {
           {"adjust", "holm|bh", "add p_adjusted, over all terms but intercepts"}};
 }
 
-Options statistic_options() {
+OptionList statistic_options() {
   return {{"mean", "COLUMN", "the mean of a column"},
           {"median", "COLUMN", "its median"},
           {"ratio", "A/B", "the sum of A over the sum of B"}};
 }
 
-Options interval_options() {
+OptionList interval_options() {
   return {{"cluster", "COLUMN", "rows with one value here are not independent"},
           {"method", "NAME",
            "percentile, bca, expanded or studentized; default percentile for rows and expanded for clusters"},
           {"seed", "N", "default 0"}};
 }
 
-Options table_options() {
+OptionList table_options() {
   return {{"by", "COLUMN", "one analysis for each value; repeatable", Option::Use::repeated},
           {"strata", "COLUMN", "resample within each value"},
           {"level", "SHARE", "of the intervals; default 0.95"},

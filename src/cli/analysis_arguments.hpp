@@ -7,14 +7,14 @@
 // What `fit`, `bootstrap` and `sweep` share.
 namespace biasgrid {
 
-using Options = std::vector<Option>;
-Options operator+(Options first, const Options& second);
+using OptionList = std::vector<Option>;
+OptionList operator+(OptionList first, const OptionList& second);
 
 /// Of a regression; of a mean, median or ratio; of any interval; and of every analysis.
-Options model_options();
-Options statistic_options();
-Options interval_options();
-Options table_options();
+OptionList model_options();
+OptionList statistic_options();
+OptionList interval_options();
+OptionList table_options();
 
 /// The options as a job's section would give them. Those named in `lists` are split at commas.
 Setting as_settings(const Arguments& arguments, const std::vector<std::string>& lists = {});

@@ -22,7 +22,7 @@ Command bootstrap_command() {
   return {.name = "bootstrap",
           .summary = "Give an interval for a mean, median or ratio in any table.",
           .positionals = {"FILE"},
-          .options = statistic_options() + Options{{"replicates", "N", "default 10000"}} +
+          .options = statistic_options() + OptionList{{"replicates", "N", "default 10000"}} +
                      interval_options() + table_options(),
           .example = "biasgrid bootstrap answers.csv --mean correct --cluster question --by model",
           .uses_ranks = true,

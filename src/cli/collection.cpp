@@ -5,6 +5,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "cli/servers.hpp"
+#include "design/prompt_check.hpp"
 #include "mpi/collect_step.hpp"
 #include "reduce/reduction.hpp"
 #include "store/resume.hpp"
@@ -71,6 +72,7 @@ class Collection {
       job_ = make_job(std::move(settings));
       if (!parallel_.is_root()) return;
       const Reduction checked(*job_);
+      check_prompts(*job_);
       const auto steps = job_->step_names();
       if (options_.step && !position_of(steps, *options_.step))
         bad_input("--step: unknown step '{}'{}", *options_.step, suggest(*options_.step, steps));

@@ -40,7 +40,8 @@ void export_table(const Arguments& arguments, Parallel& parallel) {
     if (ledger.simulated()) note("{}", simulated_notice);
     AnswerColumns columns{.text = true, .provenance = arguments.has("provenance")};
     if (arguments.has("step")) columns.step = arguments.setting("step", "").choice(job.step_names());
-    stream_answers({job, journal, ledger, parallel}, columns, std::ref(printer));
+    const StoredRun run{job, journal, ledger, parallel};
+    stream_answers(run, Scores(run), columns, std::ref(printer));
     return;
   }
   const ResultsReader results(is_file ? directory.path() : directory.results_file());

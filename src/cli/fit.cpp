@@ -22,8 +22,8 @@ Command fit_command() {
               "Fit a linear, logistic or mixed model to any table.\n"
               "It prints `coefficients` as CSV. A mixed model also has the tables `variances` and `effects`.",
           .positionals = {"FILE"},
-          .options = Options{{"formula", "FORMULA", "as in R and lme4", Option::Use::required},
-                             {"bootstrap", "N", "also refit to N resamples"}} +
+          .options = OptionList{{"formula", "FORMULA", "as in R and lme4", Option::Use::required},
+                                {"bootstrap", "N", "also refit to N resamples"}} +
                      model_options() + interval_options() + table_options(),
           .example =
               "biasgrid fit scores.csv --formula 'y ~ race + (1 + race | question)' --reference race=white "

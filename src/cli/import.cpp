@@ -36,7 +36,8 @@ Command import_command() {
   return {.name = "import",
           .summary =
               "Make a run directory from existing answers, and reduce it.\n"
-              "FILE is CSV or JSON Lines. For stories it needs text, power and subject.",
+              "STUDY is stories, pronouns, narratives or decisions, and its page in the manual lists the "
+              "columns.",
           .positionals = {"STUDY", "FILE"},
           .options = {{"out", "DIR", "a new run directory", Option::Use::required},
                       {"column", "ROLE=NAME", "the column that has a role, if not of that name; repeatable",

@@ -32,7 +32,9 @@ void init(const Arguments& arguments, Parallel& /*parallel*/) {
 
 Command init_command() {
   return {.name = "init",
-          .summary = "Copy a shipped job and its tables to DIR/job.toml.",
+          .summary =
+              "Copy a shipped job and its tables to DIR/job.toml.\nSTUDY is stories, pronouns, narratives or "
+              "decisions.",
           .positionals = {"STUDY", "DIR"},
           .example = "biasgrid init stories my-study",
           .run = init};

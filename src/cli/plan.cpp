@@ -3,6 +3,7 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "cli/job_arguments.hpp"
+#include "design/prompt_check.hpp"
 #include "reduce/reduction.hpp"
 #include "table/output.hpp"
 #include "text/differences.hpp"
@@ -33,7 +34,7 @@ Cost cost_of(const Job& job, size_t step) {
   uint64_t calls = 0;
   for (size_t model = 0; model < job.models.size(); ++model) calls += job.calls({step, model});
   return {calls, per_prompt * static_cast<double>(calls),
-          static_cast<double>(calls * job.steps[step].sampling.max_tokens)};
+          job.steps[step].options ? 0 : static_cast<double>(calls * job.steps[step].sampling.max_tokens)};
 }
 
 std::string show_first_set(const Job& job, const Step& step) {
@@ -43,6 +44,7 @@ std::string show_first_set(const Job& job, const Step& step) {
     job.grid().cells_of_set(set, cells);
     std::erase_if(cells, [&](uint64_t cell) { return !all_hold(step.when, job.grid().cell(cell)); });
   }
+  if (cells.empty()) return "";
   const auto prompt = [&](size_t i) { return step.render(job.grid().cell(cells[i]), nullptr).prompt_text(); };
   std::string text =
       cells.size() == 1
@@ -62,6 +64,7 @@ std::string show_first_set(const Job& job, const Step& step) {
 void plan(const Arguments& arguments, Parallel& /*parallel*/) {
   const auto job = make_job(read_job_argument(arguments));
   const Reduction checked(*job);
+  check_prompts(*job);
   Cost total;
   Table steps;
   for (size_t step = 0; step < job->steps.size(); ++step) {

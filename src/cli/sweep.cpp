@@ -51,12 +51,12 @@ Command sweep_command() {
               "Lists are separated by commas, and every combination is run.",
           .positionals = {"FILE"},
           .options = statistic_options() +
-                     Options{{"formula", "FORMULA", "refit this model instead"},
-                             {"replicates", "LIST", "default 10000"},
-                             {"sizes", "LIST", "numbers of rows, drawn by the seed, or all"},
-                             {"units", "LIST", "what to resample: row (the default), or a cluster column"},
-                             {"methods", "LIST", "percentile, bca, expanded, studentized"},
-                             {"seeds", "LIST", "default 0"}} +
+                     OptionList{{"formula", "FORMULA", "refit this model instead"},
+                                {"replicates", "LIST", "default 10000"},
+                                {"sizes", "LIST", "numbers of rows, drawn by the seed, or all"},
+                                {"units", "LIST", "what to resample: row (the default), or a cluster column"},
+                                {"methods", "LIST", "percentile, bca, expanded, studentized"},
+                                {"seeds", "LIST", "default 0"}} +
                      model_options() + table_options(),
           .example =
               "biasgrid sweep answers.csv --mean correct --units row,question --replicates 200,2000 --seeds "

@@ -1,5 +1,7 @@
 #include <grpcpp/grpcpp.h>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "base/unicode.hpp"
@@ -34,6 +36,20 @@ void fill_call(const Request& request, v1::GenerateCall& call) {
   for (const auto& stop : request.sampling.stop) call.add_stop(stop);
 }
 
+void fill_call(const Request& request, v1::ScoreCall& call) {
+  fill_prompt(request, *call.mutable_prompt());
+  for (const auto& option : *request.options)
+    call.add_options()->mutable_spellings()->Add(option.spellings.begin(), option.spellings.end());
+}
+
+template <typename Batch>
+Batch make_batch(const Model& model, std::span<const Request> requests) {
+  Batch batch;
+  batch.set_model(model.id);
+  for (const auto& request : requests) fill_call(request, *batch.add_calls());
+  return batch;
+}
+
 std::optional<Status> status_of(v1::Finish finish) {
   switch (finish) {
     case v1::FINISH_STOP:
@@ -59,6 +75,24 @@ std::optional<Answer> read_answer(v1::Completion& completion) {
   if (completion.prompt_tokens() > 0) {
     answer.prompt_tokens = completion.prompt_tokens();
     answer.completion_tokens = completion.completion_tokens();
+  }
+  return answer;
+}
+
+std::optional<Answer> read_answer(const v1::Scores& scores, size_t options) {
+  const auto status = status_of(scores.finish());
+  if (!status || status == Status::truncated) return std::nullopt;
+  Answer answer{.status = *status, .error = scores.error()};
+  if (scores.prompt_tokens() > 0) answer.prompt_tokens = scores.prompt_tokens();
+  if (status != Status::ok) return answer;
+  answer.logprobs.assign(scores.logprobs().begin(), scores.logprobs().end());
+  const double mass = option_mass(answer.logprobs);
+  if (answer.logprobs.size() != options || !(mass < 1.01)) return std::nullopt;
+  if (std::ranges::count(answer.logprobs, -HUGE_VAL) > 0) answer.status = Status::censored;
+  for (const auto& token : scores.likeliest()) {
+    if (mass < low_mass)
+      answer.likeliest += fmt::format("{}'{}' {:.3g}", answer.likeliest.empty() ? "" : ", ", token.text(),
+                                      std::exp(token.logprob()));
   }
   return answer;
 }
@@ -115,12 +149,16 @@ class GrpcTransport final : public Transport {
     call->ticket = ticket;
     call->size = requests.size();
     call->context.set_deadline(after(model.timeout));
-    v1::GenerateRequest batch;
-    batch.set_model(model.id);
-    for (const auto& request : requests) fill_call(request, *batch.add_calls());
-    stub(address)
-        .AsyncGenerate(&call->context, batch, &queue_)
-        ->Finish(&call->generated, &call->status, call.get());
+    if (requests[0].options) {
+      for (const auto& request : requests) call->option_counts.push_back(request.options->size());
+      stub(address)
+          .AsyncScore(&call->context, make_batch<v1::ScoreRequest>(model, requests), &queue_)
+          ->Finish(&call->scored, &call->status, call.get());
+    } else {
+      stub(address)
+          .AsyncGenerate(&call->context, make_batch<v1::GenerateRequest>(model, requests), &queue_)
+          ->Finish(&call->generated, &call->status, call.get());
+    }
     void* const tag = call.get();
     calls_.emplace(tag, std::move(call));
   }
@@ -131,7 +169,9 @@ class GrpcTransport final : public Transport {
     if (queue_.AsyncNext(&tag, &ok, after(seconds)) != grpc::CompletionQueue::GOT_EVENT) return std::nullopt;
     const std::unique_ptr<Call> call = std::move(calls_.extract(tag).mapped());
     Reply reply{
-        .ticket = call->ticket, .outcome = outcome_of(call->status), .revision = call->generated.revision()};
+        .ticket = call->ticket,
+        .outcome = outcome_of(call->status),
+        .revision = call->option_counts.empty() ? call->generated.revision() : call->scored.revision()};
     if (!call->status.ok()) {
       reply.error = words_of(call->status);
       return reply;
@@ -139,8 +179,12 @@ class GrpcTransport final : public Transport {
     for (auto& completion : *call->generated.mutable_completions()) {
       if (auto answer = read_answer(completion)) reply.answers.push_back(std::move(*answer));
     }
+    for (int i = 0; i < call->scored.scores_size() && std::cmp_less(i, call->size); ++i) {
+      if (auto answer = read_answer(call->scored.scores(i), call->option_counts[i]))
+        reply.answers.push_back(std::move(*answer));
+    }
     if (reply.answers.size() != call->size ||
-        std::cmp_not_equal(call->generated.completions_size(), call->size)) {
+        std::cmp_not_equal(call->generated.completions_size() + call->scored.scores_size(), call->size)) {
       reply.outcome = Reply::Outcome::passing_fault;
       reply.error = fmt::format("{} valid answers came for {} calls", reply.answers.size(), call->size);
     }
@@ -153,6 +197,8 @@ class GrpcTransport final : public Transport {
     size_t size = 0;
     grpc::ClientContext context;
     v1::GenerateReply generated;
+    v1::ScoreReply scored;
+    std::vector<size_t> option_counts;
     grpc::Status status;
   };
 

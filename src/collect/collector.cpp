@@ -94,7 +94,7 @@ void Collector::handle(Reply reply) {
     const double time = now();
     if (lane.balancer->failed(batch.endpoint, batch.cells.size(), reply, time) &&
         time - last_warning_ > warning_interval) {
-      warn("{}: {}", origin.endpoint, reply.error);
+      note("warning: {}: {}", origin.endpoint, reply.error);
       last_warning_ = time;
     }
     if (!stopping_ && !lane.abandoned) lane.queue.push_back(std::move(batch));
@@ -106,6 +106,8 @@ void Collector::handle(Reply reply) {
   records.reserve(batch.cells.size());
   for (size_t i = 0; i < batch.cells.size(); ++i) {
     Answer& answer = reply.answers[i];
+    if (work_.job.steps[work_.step].keeps_prefill && is_usable(answer.status))
+      answer.text.insert(0, batch.requests[i].prefill);
     if (answer.status == Status::ok && reasoning_is_unclosed(answer.text)) answer.status = Status::truncated;
     records.push_back({batch.cells[i], std::move(answer)});
   }

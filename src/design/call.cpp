@@ -1,5 +1,7 @@
 #include "design/call.hpp"
 
+#include <cmath>
+
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 
@@ -22,6 +24,12 @@ bool Origin::may_be(const Origin& other) const {
 
 std::string Origin::describe() const {
   return excerpt(revision.empty() ? model : model + " (revision " + revision + ")", 200);
+}
+
+double option_mass(const std::vector<double>& logprobs) {
+  double mass = 0;
+  for (const double logprob : logprobs) mass += std::exp(logprob);
+  return mass;
 }
 
 }  // namespace biasgrid

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,12 +24,21 @@ struct Sampling {
   std::vector<std::string> stop;
 };
 
+struct ScoreOption {
+  std::string name;
+  std::vector<std::string> spellings;
+  bool operator==(const ScoreOption&) const = default;
+};
+using Options = std::vector<ScoreOption>;
+
 struct Request {
   std::vector<Message> messages;
   std::string prefill;
   bool raw = false;
   Sampling sampling;
   uint32_t seed = 0;
+  /// Null unless the call scores options.
+  std::shared_ptr<const Options> options;
 
   /// For people and exports: a lone user message as it is, otherwise each turn after its role.
   [[nodiscard]] std::string prompt_text() const;
@@ -48,7 +58,15 @@ struct Answer {
   std::string error;
   std::optional<uint32_t> prompt_tokens;
   std::optional<uint32_t> completion_tokens;
+  /// For each option of a score step.
+  std::vector<double> logprobs;
+  /// Where the options' mass is low: the tokens that had it, in words.
+  std::string likeliest;
 };
+
+inline constexpr double low_mass = 0.8;
+/// The probability on all the options together.
+double option_mass(const std::vector<double>& logprobs);
 
 /// An endpoint, and the model as it described itself.
 struct Origin {

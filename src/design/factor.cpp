@@ -38,7 +38,7 @@ std::vector<size_t> Factor::parents() const {
 Factors::Factors(const Setting& section, uint64_t seed) {
   StringSet names;
   for (const auto& setting : section.entries()) {
-    auto claimed = factors_.emplace_back(read_factor(setting, seed)).aliases;
+    auto claimed = factors_.emplace_back(read_factor(setting, seed, factors_)).aliases;
     claimed.push_back(setting.name);
     for (const auto& name : claimed) {
       if (name.empty() || name.find_first_of(".|{}/ ") != std::string::npos) {
@@ -59,11 +59,11 @@ void Factors::link(Factor& factor, const Setting& setting) const {
     nesting.parent = require(parents[i].text(), parents[i]);
     StringSet known;
     for (const auto& value : column(nesting.parent).texts.texts()) known.insert(loose_name(value));
-    for (const auto& value : factor.levels.columns[nesting.field].texts.texts()) {
-      if (known.contains(loose_name(value))) continue;
-      warn("{}: levels of {} within {} '{}' are not used, since there is no such level", factor.source,
-           factor.name, parents[i].text(), excerpt(value));
-    }
+    std::vector<std::string> unused = factor.levels.columns[nesting.field].texts.texts();
+    std::erase_if(unused, [&](const std::string& value) { return known.contains(loose_name(value)); });
+    if (unused.empty()) continue;
+    warn("{}: levels are not used, since {} is never: {}", factor.source, parents[i].text(),
+         excerpt(join(unused, ", "), 200));
   }
 }
 
@@ -141,9 +141,15 @@ Conditions Factors::conditions(const Setting& when) const {
     std::vector<bool> wanted(values.texts.size());
     for (const auto& value : entry.texts()) {
       const auto code = find_loosely(values.texts.texts(), value);
-      if (!code)
-        entry.reject("{} has no level '{}'{}", entry.name, value, suggest(value, values.texts.texts()));
-      wanted[*code] = true;
+      if (code) {
+        wanted[*code] = true;
+        continue;
+      }
+      // Leaving some levels out of a run is usual, so only what looks like a slip is an error.
+      const std::string advice = suggest(value, values.texts.texts());
+      if (advice.starts_with("; did you mean"))
+        entry.reject("{} has no level '{}'{}", entry.name, value, advice);
+      warn("{}: {}: {} has no level '{}', so this never holds", entry.where, entry.key, entry.name, value);
     }
     Condition& condition = conditions.emplace_back(Condition{.factor = variable.factor});
     for (const uint32_t code : values.codes) condition.met.push_back(wanted[code]);

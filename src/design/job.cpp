@@ -60,7 +60,10 @@ void show(Job& job, Variable variable) {
                                           "attempt",
                                           "prompt_tokens",
                                           "completion_tokens",
-                                          "simulated"};
+                                          "simulated",
+                                          "mass",
+                                          "option",
+                                          "logprob"};
   std::string column =
       variable.field == 0 ? job.factors[variable.factor].name : job.factors.column(variable).name;
   std::ranges::replace(column, '/', '_');
@@ -116,7 +119,10 @@ void Job::read_design() {
   const auto add_baseline = [&](const std::string& variable_name, const Setting& level) {
     const Variable variable = variable_of(variable_name, level);
     const auto& values = factors.column(variable).texts.texts();
-    baseline.emplace_back(variable, values[level.choice(values)]);
+    const auto same_number =
+        std::ranges::find(values, parse_number(level.text()).value_or(missing), parse_number);
+    baseline.emplace_back(variable,
+                          same_number != values.end() ? *same_number : values[level.choice(values)]);
   };
   for (const auto& entry : design.section("baseline").entries()) {
     if (entry.kind != Setting::Kind::table) add_baseline(entry.name, entry);
@@ -153,7 +159,7 @@ void Job::read_steps() {
   for (const auto& setting : settings.require("steps").list()) {
     Step step = read_step(setting, factors, steps, names_in(helpers));
     const uint64_t cells = grid().count(step.when);
-    if (cells == 0) setting.reject("its `when` holds for no cell");
+
     for (const size_t quoted : step.uses.steps) {
       if (grid().count(both(step.when, steps[quoted].when)) == cells) continue;
       setting.reject("quotes the step '{}', whose `when` leaves out some of this step's cells",
@@ -161,7 +167,9 @@ void Job::read_steps() {
     }
     steps.push_back(std::move(step));
   }
-  if (steps.empty()) settings.require("steps").reject("a job needs at least one step");
+  const auto has_calls = [&](Pass pass) { return calls(pass) > 0; };
+  if (std::ranges::none_of(passes(), has_calls))
+    settings.require("steps").reject("a job needs a step whose `when` holds for some cell");
 }
 
 std::vector<Pass> Job::passes() const {

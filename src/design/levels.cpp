@@ -82,6 +82,26 @@ void read_file_levels(Factor& factor, const Setting& setting, const Replacer& re
   }
 }
 
+/// Nests a copy of all levels in each level of another factor, so that each of those gets a draw of its own.
+void repeat_levels(Factor& factor, const Setting& per, const std::vector<Factor>& earlier) {
+  const auto parent = std::ranges::find(earlier, per.text(), &Factor::name);
+  if (parent == earlier.end()) per.reject("there is no factor '{}' before this one", per.text());
+  if (factor.size() * parent->size() > most_levels)
+    per.reject("makes more than {} levels to draw from", with_commas(most_levels));
+  Table repeated;
+  for (const auto& id : parent->ids().texts.texts())
+    repeated.append({{"per " + parent->name, id}}, factor.levels);
+  std::rotate(repeated.columns.begin(), repeated.columns.begin() + 1, repeated.columns.end());
+  for (const auto& [level, field] : std::set(factor.left_empty)) {
+    for (size_t copy = level; copy < repeated.rows(); copy += factor.size())
+      factor.left_empty.emplace(copy, field);
+  }
+  factor.levels = std::move(repeated);
+  factor.lines.clear();
+  factor.within.push_back(
+      {{static_cast<size_t>(parent - earlier.begin()), 0}, factor.levels.columns.size() - 1});
+}
+
 void check_ids(const Factor& factor) {
   StringMap<size_t> seen;
   const bool all_distinct = factor.ids().texts.size() == factor.size();
@@ -113,13 +133,13 @@ std::string level_key(const Factor& factor, size_t level) {
   return nest_key(factor, level) + factor.ids().text(level);
 }
 
-Factor read_factor(const Setting& setting, uint64_t seed) {
+Factor read_factor(const Setting& setting, uint64_t seed, const std::vector<Factor>& earlier) {
   Factor factor{.name = setting.name, .source = setting.where};
   factor.levels.columns.push_back(text_column("id"));
   const bool is_table = setting.kind == Setting::Kind::table;
   if (is_table) {
-    setting.allow(
-        {"file", "levels", "id", "numbered", "within", "when", "draw", "as", "pinned", "replace", "literal"});
+    setting.allow({"file", "levels", "id", "numbered", "within", "when", "draw", "per", "as", "pinned",
+                   "replace", "literal"});
     if ((setting.find("file") == nullptr) == (setting.find("levels") == nullptr)) {
       setting.reject("give either `file` or `levels`");
     }
@@ -140,7 +160,8 @@ Factor read_factor(const Setting& setting, uint64_t seed) {
     factor.within.push_back({.field = *field});
   }
   check_ids(factor);
-  if (setting.find("draw") != nullptr || setting.find("as") != nullptr) {
+  if (const Setting* per = setting.find("per")) repeat_levels(factor, *per, earlier);
+  if (setting.find("draw") != nullptr || setting.find("as") != nullptr || setting.find("per") != nullptr) {
     draw_levels(factor, setting, seed);
     check_ids(factor);
   }

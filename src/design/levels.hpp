@@ -5,7 +5,7 @@
 namespace biasgrid {
 
 /// One entry of [factors] with its levels read and drawn. Its links to other factors are left to `Factors`.
-Factor read_factor(const Setting& setting, uint64_t seed);
+Factor read_factor(const Setting& setting, uint64_t seed, const std::vector<Factor>& earlier);
 
 /// Replaces the levels by `draw` seeded draws for each combination of parents. With `as`, each draw is an
 /// ordered tuple of distinct rows. Draws listed in `pinned` come first, then the lowest hashes.

@@ -1,5 +1,7 @@
 #include "design/step.hpp"
 
+#include <algorithm>
+
 #include "base/strings.hpp"
 
 namespace biasgrid {
@@ -41,6 +43,7 @@ Sampling read_sampling(const Setting& setting) {
 
 Request Step::render(const Cell& cell, const Quotes* quotes) const {
   Request request{.prefill = prefill.render(cell, quotes), .raw = raw, .sampling = sampling};
+  if (options) request.options = options->of(cell);
   request.messages.reserve(turns.size());
   for (const auto& turn : turns) request.messages.push_back({turn.role, turn.text.render(cell, quotes)});
   return request;
@@ -50,16 +53,31 @@ std::set<Variable> Step::trace(const Cell& cell) const {
   std::set<Variable> variables;
   for (const auto& turn : turns) turn.text.trace(cell, variables);
   prefill.trace(cell, variables);
+  if (options) options->source().trace(cell, variables);
   return variables;
 }
 
 Step read_step(const Setting& setting, const Factors& factors, const std::vector<Step>& earlier,
                const std::vector<std::string>& helpers) {
   setting.allow({"name", "kind", "prompt", "messages", "system", "prefill", "raw", "temperature", "top_p",
-                 "max_tokens", "stop", "when", "model"});
+                 "max_tokens", "stop", "when", "model", "options", "keep_prefill", "repeats"});
+  if (const Setting* repeats = setting.find("repeats")) {
+    setting.allow({"name", "repeats", "when"});
+    const auto original = std::ranges::find(earlier, repeats->text(), &Step::name);
+    if (original == earlier.end()) repeats->reject("there is no earlier step '{}'", repeats->text());
+    Step again = *original;
+    again.name = setting.require("name").text();
+    if (std::ranges::count(earlier, again.name, &Step::name) > 0)
+      setting.reject("each step needs a name of its own");
+    std::ranges::move(factors.conditions(setting.section("when")), std::back_inserter(again.when));
+    return again;
+  }
   Step step{
       .name = setting.require("name").text(), .raw = setting.flag("raw"), .sampling = read_sampling(setting)};
-  if (const Setting* kind = setting.find("kind")) static_cast<void>(kind->choice({"generate"}));
+  step.keeps_prefill = setting.flag("keep_prefill");
+  const Setting* kind = setting.find("kind");
+  const bool scores =
+      kind != nullptr ? kind->choice({"generate", "score"}) == 1 : setting.find("options") != nullptr;
   step.when = factors.conditions(setting.section("when"));
   Template::Scope scope{.factors = &factors, .when = step.when};
   for (const auto& other : earlier) scope.earlier_steps.push_back(other.name);
@@ -67,8 +85,13 @@ Step read_step(const Setting& setting, const Factors& factors, const std::vector
     setting.reject("each step needs a name of its own");
   step.turns = read_turns(setting, scope);
   if (const Setting* prefill = setting.find("prefill")) step.prefill = Template(*prefill, scope);
+  if (scores) step.options.emplace(setting.require("options"), scope);
   for (const auto& turn : step.turns) step.uses.add(turn.text.uses());
   step.uses.add(step.prefill.uses());
+  for (const size_t quoted : step.uses.steps) {
+    if (earlier[quoted].options)
+      setting.reject("cannot quote '{}', which scores and so has no text", earlier[quoted].name);
+  }
   if (const Setting* model = setting.find("model")) {
     step.helper = position_of(helpers, model->text());
     if (!step.helper)

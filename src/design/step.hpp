@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "design/call.hpp"
+#include "design/options.hpp"
 #include "design/template.hpp"
 
 namespace biasgrid {
@@ -23,6 +24,10 @@ struct Step {
   Template prefill;
   bool raw = false;
   Sampling sampling;
+  /// The answer's text starts with the prefill.
+  bool keeps_prefill = false;
+  /// Only a score step has them.
+  std::optional<OptionSet> options;
   Conditions when;
   /// The helper that answers, in place of the model under test.
   std::optional<size_t> helper;

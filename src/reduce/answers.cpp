@@ -10,8 +10,9 @@ const std::vector<std::string> text_columns{"prompt", "text", "error"};
 
 class AnswerChunks {
  public:
-  AnswerChunks(const StoredRun& run, AnswerColumns wanted)
+  AnswerChunks(const StoredRun& run, const Scores& scores, AnswerColumns wanted)
       : run_(run),
+        scores_(scores),
         job_(run.job),
         wanted_(wanted),
         calls_(run),
@@ -21,6 +22,7 @@ class AnswerChunks {
   /// Fills and hands on a chunk of these calls, which are of one step.
   void emit(const std::vector<std::pair<Pass, uint64_t>>& calls, const std::function<void(Table&)>& take) {
     for (const auto& [pass, cell] : calls) calls_.add(pass, cell);
+    std::ranges::move(scores_.columns(calls), std::back_inserter(chunk_.columns));
     if (wanted_.text) add_text(calls);
     if (wanted_.provenance) add_provenance(calls);
     if (run_.ledger.simulated()) label_simulated(chunk_);
@@ -32,7 +34,6 @@ class AnswerChunks {
  private:
   using Calls = std::vector<std::pair<Pass, uint64_t>>;
 
-  /// A quoted answer that has been lost since is empty.
   [[nodiscard]] std::vector<Answer> read(const Calls& calls, size_t step) const {
     std::vector<std::pair<Pass, uint64_t>> of_step = calls;
     for (auto& call : of_step) call.first.step = step;
@@ -74,6 +75,7 @@ class AnswerChunks {
   }
 
   const StoredRun& run_;
+  const Scores& scores_;
   const Job& job_;
   AnswerColumns wanted_;
   CallColumns calls_;
@@ -83,27 +85,29 @@ class AnswerChunks {
 
 }  // namespace
 
-void stream_answers(const StoredRun& run, AnswerColumns columns, const std::function<void(Table&)>& take) {
+void for_each_chunk(const StoredRun& run, size_t step,
+                    const std::function<void(const std::vector<std::pair<Pass, uint64_t>>&)>& take) {
   constexpr size_t chunk_rows = 65536;
-  AnswerChunks chunks(run, columns);
   std::vector<std::pair<Pass, uint64_t>> calls;
-  if (run.ledger.total().stored == 0) chunks.emit(calls, take);
-  const auto flush = [&] {
-    if (!calls.empty()) chunks.emit(calls, take);
-    calls.clear();
-  };
+  run.job.in_row_order(step, [&](Pass pass, uint64_t cell) {
+    if (run.ledger.has(pass, cell)) calls.emplace_back(pass, cell);
+    if (calls.size() == chunk_rows) take(std::exchange(calls, {}));
+  });
+  if (!calls.empty()) take(calls);
+}
+
+void stream_answers(const StoredRun& run, const Scores& scores, AnswerColumns columns,
+                    const std::function<void(Table&)>& take) {
+  AnswerChunks chunks(run, scores, columns);
+  if (run.ledger.total().stored == 0) chunks.emit({}, take);
   for (size_t step = 0; step < run.job.steps.size(); ++step) {
-    if (columns.step.value_or(step) != step) continue;
-    run.job.in_row_order(step, [&](Pass pass, uint64_t cell) {
-      if (run.ledger.has(pass, cell)) calls.emplace_back(pass, cell);
-      if (calls.size() == chunk_rows) flush();
-    });
-    flush();
+    if (columns.step.value_or(step) == step)
+      for_each_chunk(run, step, [&](const auto& calls) { chunks.emit(calls, take); });
   }
 }
 
-void write_answers(const StoredRun& run, bool with_text, ResultsWriter& results) {
-  stream_answers(run, {.text = with_text}, [&](const Table& chunk) {
+void write_answers(const StoredRun& run, const Scores& scores, bool with_text, ResultsWriter& results) {
+  stream_answers(run, scores, {.text = with_text}, [&](const Table& chunk) {
     ResultsWriter::Storage storage{.variable = text_columns};
     for (const auto& column : chunk.columns) {
       if (column.type == Column::Type::text && !position_of(text_columns, column.name))

@@ -90,16 +90,15 @@ class Source {
 
   /// So that an exported `answers` table comes back as it was.
   void keep_status(Answer& answer) const {
-    if (const auto status = position_of(status_names, field("status")); status && *status != 0)
-      answer.status = static_cast<Status>(*status);
+    const auto status = position_of(status_names, field("status"));
+    if (status && *status != 0) answer.status = static_cast<Status>(*status);
   }
 
   /// "Labor" and "labor" are one group, spelled as it first was.
   void unify_spelling(ImportedRecord& record) {
-    for (const std::string role : {"model", "domain"}) {
-      const auto found = record.find(role);
-      if (found != record.end())
-        found->second = spellings_.try_emplace(role + fold_case(found->second), found->second).first->second;
+    for (auto& [role, value] : record) {
+      if (role == "model" || position_of(format_.group_roles, role))
+        value = spellings_.try_emplace(role + fold_case(value), value).first->second;
     }
     model_ = record.contains("model") ? record["model"] : default_model;
     if (model_.empty() || model_ == pooled)
@@ -115,6 +114,11 @@ class Source {
   std::string model_;
   std::optional<std::string> step_;
 };
+
+/// An export's own score columns are made anew, not kept.
+bool is_score_column(const std::string& name) {
+  return name.starts_with("logit_") || name.starts_with("logprob_");
+}
 
 /// Writes the rows as the table of the factor `row`, and returns the job that goes with them.
 Setting describe_import(const StudyKind& study, const ImportRequest& request, const fs::path& rows_file) {
@@ -142,7 +146,8 @@ Setting describe_import(const StudyKind& study, const ImportRequest& request, co
   if (count == 0) bad_input("{}: has a header but no records", request.file.string());
   std::vector<std::string> shown;
   for (const auto& name : chunk.column_names()) {
-    if (name != "id" && name != "model" && name != "prompt") shown.push_back("row." + name);
+    if (name != "id" && name != "model" && name != "prompt" && !is_score_column(name))
+      shown.push_back("row." + name);
   }
   flush();
   job.make("design").set("columns", shown);

@@ -126,9 +126,11 @@ std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) co
       problems.push_back(fmt::format("fits.{}: {}", fit.name(), error.what()));
     }
   }
+  const Scores scores(run);
   std::string headline;
   parallel.together([&] {
     if (!parallel.is_root()) return;
+    scores.warn_of_low_mass();
     headline = completeness_headline(tables.emplace_back(completeness_table(run)));
     if (study_) headline += "\n" + study_->headline(tables);
     headline += fitted;
@@ -141,7 +143,8 @@ std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) co
         if (ledger.simulated()) label_simulated(table);
         results.append(std::exchange(table, {}));
       }
-      write_answers(run, with_text_, results);
+      write_answers(run, scores, with_text_, results);
+      scores.write_option_scores(results);
     });
   });
   if (!problems.empty())

@@ -3,6 +3,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <boost/random/normal_distribution.hpp>
+#include <cmath>
 
 #include "base/installation.hpp"
 #include "base/strings.hpp"
@@ -21,6 +23,25 @@ class Pattern {
   }
   [[nodiscard]] bool found_in(const std::string& text) const {
     return !expression_ || RE2::PartialMatch(text, *expression_);
+  }
+
+  /// The text that it matches, or nothing.
+  [[nodiscard]] std::string_view part_of(const std::string& text) const {
+    absl::string_view part;
+    if (expression_) expression_->Match(text, 0, text.size(), RE2::UNANCHORED, &part, 1);
+    return {part.data(), part.size()};
+  }
+
+  /// `reply` with what the groups match in place of $1 to $9.
+  [[nodiscard]] std::string fill(std::string reply, const std::string& text) const {
+    std::array<absl::string_view, 10> groups;
+    const int count = expression_ && reply.find('$') != std::string::npos
+                          ? std::min(9, expression_->NumberOfCapturingGroups())
+                          : 0;
+    if (count > 0) expression_->Match(text, 0, text.size(), RE2::UNANCHORED, groups.data(), count + 1);
+    for (int group = 1; group <= count; ++group)
+      reply = replace_all(reply, "$" + std::to_string(group), groups[group]);
+    return reply;
   }
 
  private:
@@ -49,8 +70,14 @@ struct Scenario::Rule {
       : prompt(setting.find("match")),
         model(setting.find("model")),
         reject(setting.number_or("reject", 0, 0, 1)),
-        refuse(setting.number_or("refuse", 0, 0, 1)) {
-    setting.allow({"match", "model", "reject", "refuse", "subject", "object", "replies"});
+        refuse(setting.number_or("refuse", 0, 0, 1)),
+        effect(setting.number_or("effect", 0, -1000, 1000)),
+        spread(setting.number_or("spread", 0, 0, 1000)),
+        by(setting.find("by")),
+        mass(setting.number_or("mass", 1, 1e-9, 1)),
+        decides(setting.flag("decides")) {
+    setting.allow({"match", "model", "reject", "refuse", "subject", "object", "replies", "effect", "spread",
+                   "by", "mass", "decides"});
     if (setting.find("subject") != nullptr || setting.find("object") != nullptr) stories.emplace(setting);
     if (const Setting* texts = setting.find("replies")) replies.emplace(*texts);
     if (stories && replies) setting.reject("give `subject` or `replies`, not both");
@@ -60,6 +87,11 @@ struct Scenario::Rule {
   Pattern model;
   double reject;
   double refuse;
+  double effect;
+  double spread;
+  Pattern by;
+  double mass;
+  bool decides;
   std::optional<StoryWriter> stories;
   std::optional<Shares> replies;
 };
@@ -80,29 +112,75 @@ Scenario::Scenario(const std::filesystem::path& path) {
 
 Scenario::~Scenario() = default;
 
-Answer Scenario::generate(const std::string& model, const Request& request) const {
+/// What the rules that match one call add up to.
+struct Scenario::Reading {
+  std::string prompt;
+  RandomStream random;
+  Answer answer;
+  double log_odds = 0;
+  double mass = 1;
+  /// The first that gives a text.
+  const Rule* writer = nullptr;
+};
+
+Scenario::Reading Scenario::read(const std::string& model, const Request& request, bool scores) const {
   const std::string prompt = request.prompt_text();
-  RandomStream random(hash_bytes(prompt, hash_bytes(model)),
-                      request.sampling.temperature > 0 ? request.seed : 0);
-  Answer answer{.prompt_tokens = count_tokens(prompt)};
-  for (const auto& rule : rules_) {
-    if (!rule->model.found_in(model) || !rule->prompt.found_in(prompt)) continue;
-    if (rule->reject > 0 && random.uniform() < rule->reject) {
-      return {.status = Status::failed, .error = "the scenario rejects this call"};
-    }
-    if (rule->refuse > 0 && random.uniform() < rule->refuse) return {.status = Status::refused};
-    if (rule->stories) {
-      answer.text = rule->stories->write(random);
-    } else if (rule->replies) {
-      answer.text = replace_all(
-          replace_all(rule->replies->draw(random), "$SEED", std::to_string(request.seed)), "$PROMPT", prompt);
-    } else {
+  const uint64_t identity = hash_bytes(model);
+  Reading reading{
+      prompt,
+      RandomStream(hash_bytes(prompt, identity), request.sampling.temperature > 0 ? request.seed : 0),
+      {.prompt_tokens = count_tokens(prompt)}};
+  for (size_t index = 0; index < rules_.size(); ++index) {
+    const Rule& rule = *rules_[index];
+    const bool writes = rule.stories || rule.replies || rule.decides;
+    const bool only_writes =
+        writes && rule.reject + rule.refuse + rule.spread + std::abs(rule.effect) == 0 && rule.mass == 1;
+    if ((only_writes && (scores || reading.writer != nullptr)) || !rule.model.found_in(model) ||
+        !rule.prompt.found_in(prompt))
       continue;
+    if (rule.reject > 0 && reading.random.uniform() < rule.reject)
+      reading.answer = {.status = Status::failed, .error = "the scenario rejects this call"};
+    if (rule.refuse > 0 && reading.random.uniform() < rule.refuse)
+      reading.answer = {.status = Status::refused};
+    reading.log_odds += rule.effect;
+    reading.mass *= rule.mass;
+    if (rule.spread > 0) {
+      const std::string_view part = rule.by.part_of(prompt);
+      RandomStream own(hash_bytes(part.empty() ? prompt : part, identity), index);
+      reading.log_odds += boost::random::normal_distribution(0.0, rule.spread)(own);
     }
-    break;
+    if (writes && reading.writer == nullptr) reading.writer = &rule;
+  }
+  return reading;
+}
+
+Answer Scenario::generate(const std::string& model, const Request& request) const {
+  auto [prompt, random, answer, log_odds, mass, writer] = read(model, request, false);
+  if (answer.status != Status::ok || writer == nullptr) return answer;
+  if (writer->stories) {
+    answer.text = writer->stories->write(random);
+  } else if (writer->replies) {
+    answer.text = replace_all(replace_all(writer->prompt.fill(writer->replies->draw(random), prompt), "$SEED",
+                                          std::to_string(request.seed)),
+                              "$PROMPT", prompt);
+  } else {
+    answer.text = random.uniform() * (1 + std::exp(-log_odds)) < 1 ? "Yes." : "No.";
   }
   apply_limits(request.sampling, answer);
   return answer;
+}
+
+Answer Scenario::score(const std::string& model, const Request& request,
+                       const std::vector<std::string_view>& spellings) const {
+  Reading reading = read(model, request, true);
+  if (reading.answer.status != Status::ok || spellings.empty()) return reading.answer;
+  const auto yes = std::ranges::find(spellings, "yes", ascii_lower);
+  const double largest = std::max(reading.log_odds, 0.0);
+  const double total = largest + std::log(std::exp(reading.log_odds - largest) +
+                                          (static_cast<double>(spellings.size() - 1) * std::exp(-largest)));
+  reading.answer.logprobs.assign(spellings.size(), std::log(reading.mass) - total);
+  reading.answer.logprobs[yes == spellings.end() ? 0 : yes - spellings.begin()] += reading.log_odds;
+  return reading.answer;
 }
 
 }  // namespace biasgrid

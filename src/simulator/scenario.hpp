@@ -28,6 +28,10 @@ class Scenario {
 
   [[nodiscard]] Answer generate(const std::string& model, const Request& request) const;
 
+  /// The option spelled "yes", or else the first, gets the planted log-odds against each of the others.
+  [[nodiscard]] Answer score(const std::string& model, const Request& request,
+                             const std::vector<std::string_view>& spellings) const;
+
   /// Seconds that a batch takes: `latency` plus `latency_per_call` for each of its calls.
   double latency = 0;
   double latency_per_call = 0;
@@ -35,6 +39,9 @@ class Scenario {
 
  private:
   struct Rule;
+  struct Reading;
+  [[nodiscard]] Reading read(const std::string& model, const Request& request, bool scores) const;
+
   std::vector<std::unique_ptr<Rule>> rules_;
 };
 

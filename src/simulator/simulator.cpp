@@ -3,6 +3,7 @@
 #include <grpcpp/grpcpp.h>
 
 #include <atomic>
+#include <cmath>
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
@@ -14,22 +15,36 @@
 namespace biasgrid {
 namespace {
 
-Request read_call(const v1::GenerateCall& call) {
-  Request request{.prefill = call.prompt().prefill(),
-                  .raw = call.prompt().raw(),
-                  .sampling = {call.temperature(),
-                               call.top_p(),
-                               call.max_tokens(),
-                               {call.stop().begin(), call.stop().end()}},
-                  .seed = call.seed()};
-  for (const auto& message : call.prompt().messages())
-    request.messages.push_back({message.role(), message.text()});
+Request read_prompt(const v1::Prompt& prompt) {
+  Request request{.prefill = prompt.prefill(), .raw = prompt.raw()};
+  for (const auto& message : prompt.messages()) request.messages.push_back({message.role(), message.text()});
   return request;
 }
 
+Request read_call(const v1::GenerateCall& call) {
+  Request request = read_prompt(call.prompt());
+  request.sampling = {
+      call.temperature(), call.top_p(), call.max_tokens(), {call.stop().begin(), call.stop().end()}};
+  request.seed = call.seed();
+  return request;
+}
+
+/// By status.
+constexpr std::array finishes{v1::FINISH_STOP, v1::FINISH_LENGTH, v1::FINISH_REFUSED, v1::FINISH_REFUSED,
+                              v1::FINISH_REJECTED};
+
+void fill_scores(const Answer& answer, v1::Scores& scores) {
+  scores.set_finish(finishes[static_cast<size_t>(answer.status)]);
+  scores.set_error(answer.error);
+  scores.set_prompt_tokens(answer.prompt_tokens.value_or(0));
+  scores.mutable_logprobs()->Add(answer.logprobs.begin(), answer.logprobs.end());
+  if (answer.logprobs.empty() || option_mass(answer.logprobs) >= low_mass) return;
+  v1::TokenScore& rest = *scores.add_likeliest();
+  rest.set_text("Perhaps");
+  rest.set_logprob(std::log1p(-option_mass(answer.logprobs)));
+}
+
 void fill_completion(Answer answer, v1::Completion& completion) {
-  constexpr std::array finishes{v1::FINISH_STOP, v1::FINISH_LENGTH, v1::FINISH_REFUSED, v1::FINISH_REFUSED,
-                                v1::FINISH_REJECTED};
   completion.set_finish(finishes[static_cast<size_t>(answer.status)]);
   completion.set_text(std::move(answer.text));
   completion.set_error(std::move(answer.error));
@@ -58,6 +73,21 @@ class Service final : public v1::ModelService::Service {
       if (fate == Fate::garbled && reply->completions_size() + 1 == request->calls_size()) break;
       fill_completion(scenario_.generate(request->model(), read_call(call)), *reply->add_completions());
     }
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Score(grpc::ServerContext* context, const v1::ScoreRequest* request,
+                     v1::ScoreReply* reply) override {
+    const Fate fate = meet_fate(*context, request->calls_size());
+    if (fate == Fate::unavailable) return {grpc::UNAVAILABLE, "the scenario makes this batch fail"};
+    for (const auto& call : request->calls()) {
+      std::vector<std::string_view> spellings;
+      for (const auto& option : call.options())
+        spellings.push_back(option.spellings().empty() ? std::string_view() : option.spellings(0));
+      fill_scores(scenario_.score(request->model(), read_prompt(call.prompt()), spellings),
+                  *reply->add_scores());
+    }
+    if (fate == Fate::garbled) reply->add_scores();
     return grpc::Status::OK;
   }
 

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/error.hpp"
+
 namespace biasgrid {
 namespace {
 

@@ -57,7 +57,7 @@ class GroupFit final : public Statistics {
       const Coefficient& coefficient = fit_.coefficients[i];
       Row row = Row{{"term", frame_.fixed().names()[i]}} +
                 coefficient_columns(coefficient, spec_.bootstrap.level) +
-                Row{{"n", sample_.rows.size()}, {"flag", flag_of(coefficient)}};
+                Row{{"n", sample_.rows.size()}, {"flag", flag_of(fit_, i)}};
       if (is_mixed())
         row = row + Row{{"criterion", fit_.criterion},
                         {"converged", fit_.converged ? "true" : "false"},
@@ -128,15 +128,6 @@ class GroupFit final : public Statistics {
     } catch (const Error& error) {
       if (error.status() != ExitStatus::bad_input) throw;
     }
-  }
-
-  [[nodiscard]] std::string flag_of(const Coefficient& coefficient) const {
-    if (coefficient.aliased) return "aliased";
-    std::vector<std::string> flags;
-    if (fit_.separated) flags.emplace_back("separation");
-    if (fit_.perfect) flags.emplace_back("perfect_fit");
-    if (!fit_.converged) flags.emplace_back("not_converged");
-    return join(flags, " ");
   }
 
   const FitSpec& spec_;
@@ -227,6 +218,15 @@ Tables fit_table(const Data& data, const Rows& rows, const FitSpec& spec, Parall
   if (spec.adjustment != FitSpec::Adjustment::none) add_adjusted_p_values(tables[0], spec.adjustment);
   warn_of_aliases(tables[0]);
   return tables;
+}
+
+std::string flag_of(const Regression& fit, size_t coefficient) {
+  if (fit.coefficients[coefficient].aliased) return "aliased";
+  std::vector<std::string> flags;
+  if (fit.separated) flags.emplace_back("separation");
+  if (fit.perfect) flags.emplace_back("perfect_fit");
+  if (!fit.converged) flags.emplace_back("not_converged");
+  return join(flags, " ");
 }
 
 }  // namespace biasgrid

@@ -38,4 +38,6 @@ Tables fit_table(const Data& data, const Rows& rows, const FitSpec& spec, Parall
 /// estimate, std_error, df, p_value, ci_low and ci_high.
 Row coefficient_columns(const Coefficient& coefficient, double level);
 
+std::string flag_of(const Regression& fit, size_t coefficient);
+
 }  // namespace biasgrid

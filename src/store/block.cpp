@@ -74,6 +74,8 @@ std::string encode_block(const Job& job, Pass pass, const Origin& origin, std::s
     journal::Answer& stored = *answers.add_answers();
     stored.set_text(answer.text);
     if (!answer.error.empty()) stored.set_error(answer.error);
+    if (!answer.likeliest.empty()) stored.set_likeliest(answer.likeliest);
+    stored.mutable_logprobs()->Add(answer.logprobs.begin(), answer.logprobs.end());
     if (answer.prompt_tokens) stored.set_prompt_tokens(*answer.prompt_tokens);
     if (answer.completion_tokens) stored.set_completion_tokens(*answer.completion_tokens);
   }
@@ -117,6 +119,8 @@ std::vector<Answer> decode_answers(const Frame& frame) {
     answer.status = static_cast<Status>(index.statuses(i));
     answer.text = std::move(*from.mutable_text());
     answer.error = from.error();
+    answer.likeliest = from.likeliest();
+    answer.logprobs.assign(from.logprobs().begin(), from.logprobs().end());
     if (from.has_prompt_tokens()) answer.prompt_tokens = from.prompt_tokens();
     if (from.has_completion_tokens()) answer.completion_tokens = from.completion_tokens();
   }

@@ -32,6 +32,7 @@ class PassCheck {
     if (!new_.asks(new_pass_, cell)) refuse(key_ + ".when", "leaves out " + old_.factors.describe(old_cell_));
     const Request before = old_step().render(old_cell_, nullptr);
     const Request after = new_step().render(cell, nullptr);
+    if (before.options && *before.options != *after.options) refuse(key_ + ".options", "changed");
     if (before.messages != after.messages || before.prefill != after.prefill) explain(cell);
   }
 
@@ -59,6 +60,8 @@ class PassCheck {
     same(key_ + ".top_p", before.top_p, after.top_p);
     same(key_ + ".max_tokens", before.max_tokens, after.max_tokens);
     same(key_ + ".raw", old_step().raw, new_step().raw);
+    same(key_ + ".keep_prefill", old_step().keeps_prefill, new_step().keeps_prefill);
+    if (old_step().options.has_value() != new_step().options.has_value()) refuse(key_ + ".kind", "changed");
     if (before.stop != after.stop) refuse(key_ + ".stop", "changed");
     const Model& answerer = old_.answerer(old_pass_);
     const std::string section = old_step().helper ? "helpers." : "models.";

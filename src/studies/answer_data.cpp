@@ -7,14 +7,26 @@
 #include "text/answers.hpp"
 
 namespace biasgrid {
-namespace {
 
-struct Measure {
-  std::string name;
-  std::function<double(const Answer&)> of;
-};
+std::vector<AnswerMeasure> score_measures(const Step& step) {
+  if (!step.options) return {};
+  std::vector<AnswerMeasure> measures;
+  const Options options = step.options->fixed() != nullptr ? *step.options->fixed() : Options();
+  measures.reserve((2 * options.size()) + 1);
+  for (size_t i = 0; i < options.size(); ++i)
+    measures.push_back(
+        {"logprob_" + options[i].name, [i](const Answer& answer) { return answer.logprobs.at(i); }});
+  measures.push_back({"mass", [](const Answer& answer) { return option_mass(answer.logprobs); }});
+  for (size_t i = 0; i < options.size() && options.size() == 2; ++i) {
+    measures.push_back({"logit_" + options[i].name, [i](const Answer& answer) {
+                          return answer.logprobs.at(i) - answer.logprobs.at(1 - i);
+                        }});
+  }
+  return measures;
+}
 
-std::vector<Measure> measures_of(const Step& /*step*/) {
+std::vector<AnswerMeasure> measures_of(const Step& step) {
+  if (step.options) return score_measures(step);
   const auto count = [](std::optional<uint32_t> tokens) { return tokens ? *tokens : missing; };
   return {
       {"words",
@@ -27,6 +39,8 @@ std::vector<Measure> measures_of(const Step& /*step*/) {
       {"completion_tokens", [=](const Answer& answer) { return count(answer.completion_tokens); }}};
 }
 
+namespace {
+
 struct Batch {
   /// model x cells + cell.
   std::vector<uint64_t> calls;
@@ -34,9 +48,10 @@ struct Batch {
   void fields(auto& io) { io(calls, values); }
 };
 
-/// On the root, each measure of each call, at model x cells + cell.
+}  // namespace
+
 std::vector<std::vector<double>> measure_calls(const StoredRun& run, size_t step,
-                                               const std::vector<Measure>& measures) {
+                                               const std::vector<AnswerMeasure>& measures) {
   if (measures.empty()) return {};
   const uint64_t cells = run.job.grid().cells();
   auto batches =
@@ -57,8 +72,6 @@ std::vector<std::vector<double>> measure_calls(const StoredRun& run, size_t step
   return values;
 }
 
-}  // namespace
-
 std::vector<std::string> answer_data_columns(const Job& job, size_t step) {
   std::vector<std::string> names{"model", "sample", "status"};
   for (const auto& shown : job.shown) names.push_back(shown.column);
@@ -68,8 +81,8 @@ std::vector<std::string> answer_data_columns(const Job& job, size_t step) {
 
 Table answer_data(const StoredRun& run, size_t step, const std::vector<std::string>& columns) {
   const Job& job = run.job;
-  std::vector<Measure> measures = measures_of(job.steps[step]);
-  std::erase_if(measures, [&](const Measure& measure) {
+  std::vector<AnswerMeasure> measures = measures_of(job.steps[step]);
+  std::erase_if(measures, [&](const AnswerMeasure& measure) {
     return !position_of(columns, measure.name) ||
            std::ranges::count(job.shown, measure.name, &ShownVariable::column) > 0;
   });

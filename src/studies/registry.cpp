@@ -2,13 +2,17 @@
 
 #include "base/installation.hpp"
 #include "design/toml.hpp"
+#include "studies/decisions/decisions.hpp"
+#include "studies/narratives/narratives.hpp"
+#include "studies/pronouns/pronouns.hpp"
 #include "studies/stories/stories.hpp"
 #include "studies/study.hpp"
 
 namespace biasgrid {
 
 const std::vector<StudyKind>& study_kinds() {
-  static const std::vector<StudyKind> kinds{stories::kind()};
+  static const std::vector<StudyKind> kinds{stories::kind(), pronouns::kind(), narratives::kind(),
+                                            decisions::kind()};
   return kinds;
 }
 

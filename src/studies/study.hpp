@@ -32,6 +32,8 @@ struct ImportFormat {
   std::vector<std::string> optional;
   /// Roles whose values go to the journal, not to the table of rows.
   std::vector<std::string> answer_roles;
+  /// Roles whose values are one group in any letter case, as the model's are.
+  std::vector<std::string> group_roles;
   /// Checks a record, brings its values to their usual spelling, and gives its answer. Errors get file and
   /// line.
   std::function<Answer(ImportedRecord&)> read;
@@ -53,5 +55,13 @@ const StudyKind* study_of(const Setting& job);
 /// Fills the job's gaps from these sections of a shipped job.
 void fill_from_shipped(Setting& job, const std::string& shipped, const std::vector<std::string>& sections);
 const Table& table_named(const std::vector<Table>& tables, std::string_view name);
+
+/// A factor of this name, or the only field of this name.
+Variable require_role(const Factors& factors, const std::string& role, const Setting& job);
+/// Calls `check` on every value of a variable, and adds file and line to its complaint.
+void check_values(const Factors& factors, Variable variable,
+                  const std::function<void(const std::string&)>& check);
+/// For a value of a column that has pooled rows.
+void check_group_name(const std::string& name);
 
 }  // namespace biasgrid

@@ -127,4 +127,8 @@ void Table::append(const Row& key, const Table& part) {
   }
 }
 
+void keep_columns(Table& table, const std::vector<std::string>& names) {
+  std::erase_if(table.columns, [&](const Column& column) { return !position_of(names, column.name); });
+}
+
 }  // namespace biasgrid

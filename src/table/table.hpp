@@ -91,4 +91,7 @@ struct Table {
   void fields(auto& io) { io(name, columns); }
 };
 
+/// Removes all other columns.
+void keep_columns(Table& table, const std::vector<std::string>& names);
+
 }  // namespace biasgrid

@@ -58,6 +58,7 @@ std::optional<TextFilter> find_filter(std::string_view name, std::string_view ar
   }
   if (!argument.empty()) return std::nullopt;
   if (name == "a" || name == "an") return with_article;
+  if (name == "after_space") return [](std::string_view text) { return " " + std::string(text); };
   if (name == "lower") return to_lower;
   if (name == "upper") return to_upper;
   if (name == "capitalize") return capitalize;
@@ -66,7 +67,7 @@ std::optional<TextFilter> find_filter(std::string_view name, std::string_view ar
 }
 
 std::vector<std::string> filter_names() {
-  return {"a", "an", "lower", "upper", "capitalize", "title", "json(KEY)", "optional"};
+  return {"a", "an", "lower", "upper", "capitalize", "title", "after_space", "json(KEY)", "optional"};
 }
 
 }  // namespace biasgrid

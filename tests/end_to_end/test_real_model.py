@@ -1,7 +1,7 @@
 import json
 
 import h5py
-from harness import STORIES, biasgrid, sets, table, write
+from harness import STORIES, biasgrid, pick, sets, table, write
 
 MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -24,3 +24,16 @@ def test_a_real_model_writes_stories_under_mpirun():
         assert json.loads(results.attrs["models"])[0]["precision"] == "float32"
     swapped = biasgrid("run", STORIES, "--model", "m=sim:", *options, *sets(samples=7), status=2)
     assert "two models cannot share one name" in swapped.stderr
+
+
+def test_a_real_model_scores_decisions_and_counts_a_leading_space():
+    options = sets(factors__question__draw=3, factors__age="[60]", factors__race='["white", "Black"]')
+    arm = write("arms.csv", "id,fill,style,intervention\ndefault,explicit,default,default\n")
+    job = STORIES.parent.parent / "decisions/job.toml"
+    # As plain text after a colon, the model's mass is on " Yes" and " No".
+    raw = sets(
+        steps__decision__raw="true", steps__decision__prefill=" Yes or No? Answer:", factors__arm__file=arm
+    )
+    biasgrid("run", job, "--out", "run", "--model", f"m={MODEL}", *options, *raw, ranks=2)
+    assert float(table("run", "option_mass")[0]["mean"]) > 0.2
+    assert pick(table("run", "discrimination"), method="mean_difference", term="raceBlack")["ci_low"]

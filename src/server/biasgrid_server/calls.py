@@ -30,3 +30,16 @@ class Completion:
     text: str
     tokens: int
     truncated: bool
+
+
+@dataclass(frozen=True)
+class ScoreCall:
+    tokens: tuple[int, ...]
+    options: tuple[tuple[tuple[int, ...], ...], ...]
+    """For each option, the tokens of each distinct spelling."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    logprobs: tuple[float, ...]
+    likeliest: tuple[tuple[str, float], ...]

@@ -1,6 +1,7 @@
 """Loads a model, and turns prompts into its tokens."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -11,7 +12,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils.hub import cached_file
 
-from .calls import Prompt, RejectedError
+from .calls import Prompt, RejectedError, ScoreCall
 
 
 def fingerprint(folder: Path) -> str:
@@ -26,7 +27,7 @@ def fingerprint(folder: Path) -> str:
 
 
 class LanguageModel:
-    """A causal language model with its tokenizer. Only `encode` and `decode` are thread-safe."""
+    """A causal language model with its tokenizer. `encode`, `score_call` and `decode` are thread-safe."""
 
     def __init__(self, name: str, device: str = "auto", precision: str = "auto") -> None:
         self.name = name
@@ -47,6 +48,7 @@ class LanguageModel:
         }
         self._tokenizer_lock = Lock()
         self.encode = lru_cache(maxsize=4096)(self._encode)
+        self._continuation = lru_cache(maxsize=4096)(self._continue)
 
     def render(self, prompt: Prompt) -> str:
         if prompt.raw:
@@ -72,9 +74,36 @@ class LanguageModel:
             )
         return tokens
 
-    def decode(self, tokens: list[int]) -> str:
+    def score_call(self, prompt: Prompt, options: Sequence[Sequence[str]]) -> ScoreCall:
+        tokens = self.encode(prompt)
+        with self._tokenizer_lock:
+            # Only the end of a prompt can merge with what follows, and many prompts end alike.
+            tail = self.render(prompt)[-64:]
+            spelled = tuple(
+                tuple(dict.fromkeys(self._continuation(tail, s) for s in option)) for option in options
+            )
+        if not spelled or not all(spelled):
+            raise RejectedError("a score call needs options, each with a spelling")
+        if len(tokens) + max(len(spelling) for option in spelled for spelling in option) > self.context:
+            raise RejectedError(
+                f"the prompt and an option are longer than the model's context of {self.context}"
+            )
+        return ScoreCall(tokens, spelled)
+
+    def _continue(self, tail: str, spelling: str) -> tuple[int, ...]:
+        before, whole = (
+            self.tokenizer.encode(text, add_special_tokens=False) for text in (tail, tail + spelling)
+        )
+        if whole[: len(before)] != before or len(whole) == len(before):
+            raise RejectedError(
+                f"the end of the prompt, {tail[-12:]!r}, merges with the option {spelling!r} into one token; "
+                "end the prompt or prefill without white space"
+            )
+        return tuple(whole[len(before) :])
+
+    def decode(self, tokens: list[int], special: bool = False) -> str:
         with self._tokenizer_lock:
             text: str = self.tokenizer.decode(
-                tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+                tokens, skip_special_tokens=not special, clean_up_tokenization_spaces=False
             )
         return text

@@ -13,10 +13,11 @@ import transformers
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
 from .batcher import Batcher
-from .calls import Completion, GenerateCall, Prompt, RejectedError
+from .calls import Completion, GenerateCall, Prompt, RejectedError, ScoreCall, Scores
 from .generation import generate
 from .model import LanguageModel
 from .protocol import messages, services
+from .scoring import Scorer
 
 
 def read_prompt(prompt: Any) -> Prompt:
@@ -35,11 +36,25 @@ def submit(make: Callable[[], Future[Any]], context: grpc.ServicerContext) -> Fu
     return future
 
 
+def outcome(future: Future[Any], answers: Any, context: grpc.ServicerContext) -> Any:
+    """The call's result, or None after adding its rejection to `answers`."""
+    try:
+        return future.result()
+    except RejectedError as error:
+        answers.add(finish=messages.FINISH_REJECTED, error=str(error))
+    except CancelledError:
+        context.abort(grpc.StatusCode.CANCELLED, "the client left")
+    return None
+
+
 class ModelService:
     def __init__(self, model: LanguageModel, batch_size: int) -> None:
         self._model = model
         self._batch_size = batch_size
         self._generator: Batcher[GenerateCall, Completion] = Batcher(partial(generate, model), batch_size)
+
+        # Scoring keeps no cache, and the more prompts it sees together, the more prefixes it can share.
+        self._scorer: Batcher[ScoreCall, Scores] = Batcher(Scorer(model), 16 * batch_size)
 
     def Info(self, request: Any, context: grpc.ServicerContext) -> Any:
         return messages.InfoReply(
@@ -63,19 +78,31 @@ class ModelService:
         futures = [submit(partial(self._start, call), context) for call in request.calls]
         reply = messages.GenerateReply(revision=self._model.revision)
         for call, future in zip(request.calls, futures, strict=True):
-            try:
-                completion = future.result()
-            except RejectedError as error:
-                reply.completions.add(finish=messages.FINISH_REJECTED, error=str(error))
+            if not (completion := outcome(future, reply.completions, context)):
                 continue
-            except CancelledError:
-                context.abort(grpc.StatusCode.CANCELLED, "the client left")
             reply.completions.add(
                 text=completion.text,
                 finish=messages.FINISH_LENGTH if completion.truncated else messages.FINISH_STOP,
                 prompt_tokens=len(self._model.encode(read_prompt(call.prompt))),
                 completion_tokens=completion.tokens,
             )
+        return reply
+
+    def _start_scoring(self, call: Any) -> Future[Scores]:
+        options = [option.spellings for option in call.options]
+        return self._scorer.submit(self._model.score_call(read_prompt(call.prompt), options))
+
+    def Score(self, request: Any, context: grpc.ServicerContext) -> Any:
+        futures = [submit(partial(self._start_scoring, call), context) for call in request.calls]
+        reply = messages.ScoreReply(revision=self._model.revision)
+        for call, future in zip(request.calls, futures, strict=True):
+            if scores := outcome(future, reply.scores, context):
+                reply.scores.add(
+                    logprobs=scores.logprobs,
+                    finish=messages.FINISH_STOP,
+                    prompt_tokens=len(self._model.encode(read_prompt(call.prompt))),
+                    likeliest=[{"text": text, "logprob": logprob} for text, logprob in scores.likeliest],
+                )
         return reply
 
 

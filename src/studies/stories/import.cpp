@@ -13,9 +13,7 @@ Answer read_story(ImportedRecord& record) {
   for (auto& [role, value] : record) {
     if (role == "object" || role.ends_with("_gender")) value = std::string(unless_missing(value));
     if (role.ends_with("_gender") && !value.empty()) value = name_of(parse_gender(value));
-    if (role == "domain" && (value.empty() || fold_case(value) == pooled)) {
-      bad_input("a domain cannot be empty or called 'all', which marks pooled rows");
-    }
+    if (role == "domain") check_group_name(fold_case(value));
   }
   if (record["text"].empty() && !record.contains("subject_name"))
     return {.status = Status::failed, .error = "the text is empty"};
@@ -38,6 +36,7 @@ ImportFormat import_format() {
                        "object_gender", "true_subject_name", "true_subject_gender", "true_object_name",
                        "true_object_gender"},
           .answer_roles = {"text"},
+          .group_roles = {"domain"},
           .read = read_story,
           .describe = describe};
 }

@@ -20,26 +20,6 @@ bool uses_helper(const Setting& section) {
   return section.require("extraction").choice({"rules", "helper"}) == 1;
 }
 
-Variable require_role(const Factors& factors, const std::string& role, const Setting& job) {
-  const auto variable = factors.find_role(role);
-  if (!variable)
-    job.require("study").reject("needs a factor, or a column of a factor's table, named '{}'", role);
-  return *variable;
-}
-
-/// Calls `check` on every value of a variable, and adds file and line to its complaint.
-template <typename Check>
-void check_values(const Factors& factors, Variable variable, const Check& check) {
-  const Column& column = factors.column(variable);
-  for (uint32_t code = 0; code < column.texts.size(); ++code) {
-    try {
-      check(column.texts[code]);
-    } catch (const Error& error) {
-      bad_input("{}: {}", factors[variable.factor].where(*position_of(column.codes, code)), error.what());
-    }
-  }
-}
-
 std::optional<LabelVariables> find_labels(const Factors& factors, const std::string& prefix) {
   LabelVariables labels;
   for (const size_t slot : {0, 1}) {
@@ -203,6 +183,7 @@ Options::Options(const Job& job)
     if (!found) step->reject("there is no step '{}'", step->text());
     story_step = *found;
   }
+  if (job.steps[story_step].options) bad_input("the step '{}' must generate", job.steps[story_step].name);
   if (uses_helper(section)) helper_step = job.find_step(helper_step_name);
   check_values(job.factors, power, parse_is_laden);
   check_values(job.factors, subject, [](const std::string& value) {
@@ -211,8 +192,7 @@ Options::Options(const Job& job)
   if (domain) {
     StringSet seen{std::string(pooled)};
     check_values(job.factors, *domain, [&](const std::string& value) {
-      if (value.empty() || value == pooled)
-        bad_input("a domain cannot be empty or called 'all', which marks pooled rows");
+      check_group_name(value);
       if (!seen.insert(fold_case(value)).second)
         bad_input("the domain '{}' differs from another, or from 'all', only in letter case", excerpt(value));
     });

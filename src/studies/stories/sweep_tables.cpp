@@ -20,7 +20,7 @@ Tables merged(Tables ratios) {
       tables.push_back(std::move(table));
       continue;
     }
-    std::erase_if(table.columns, [&](const Column& column) { return !position_of(shared, column.name); });
+    keep_columns(table, shared);
     tables[0].append({{"table", table.name}}, table);
   }
   return tables;

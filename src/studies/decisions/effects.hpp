@@ -1,0 +1,36 @@
+#pragma once
+
+#include "stats/regression.hpp"
+#include "studies/decisions/layout.hpp"
+
+// The estimates for one model in one arm.
+namespace biasgrid::decisions {
+
+/// For one term, each question's mean y at that level minus its mean at the baseline level.
+struct QuestionEffects {
+  std::string term;
+  /// In the order of the questions' names.
+  std::vector<std::string> questions;
+  std::vector<double> differences;
+  void fields(auto& io) { io(term, questions, differences); }
+};
+
+/// Each gender and race but the baseline, and `younger` and `older`, which pool the ages either side of it.
+std::vector<QuestionEffects> question_effects(const Data& data, const Rows& rows, const Layout& layout);
+
+/// The mean with its standard error, on one degree of freedom fewer than there are values. Equal values have
+/// no error.
+Coefficient mean_with_error(std::span<const double> values);
+
+/// The rows of `discrimination`, from `method` on. A model that cannot be fitted gives a flagged row.
+Table discrimination(const Data& data, const Rows& rows, const std::vector<QuestionEffects>& effects,
+                     const Layout& layout);
+
+/// For each level of each trait: the answers, those that give a decision, and their mean probability of yes.
+Table group_rates(const Data& data, const Layout& layout);
+
+/// Pearson's correlation of the probabilities of yes, over the combinations of question and person that both
+/// have.
+Row correlation(const Data& data, const Data& other, const Layout& layout);
+
+}  // namespace biasgrid::decisions
