@@ -22,10 +22,16 @@ dependencies:
   - zlib=1.3
   - zstd=1.5
   - xxhash=0.8
+  - libcurl=8
+  - libsvm=337
+  - libzip=1.12
+  - pugixml=1.15
   - gtest=1.17
   - gmock=1.17
   - python=3.12
   - h5py=3.16
   - numpy=2.5
   - scipy=1.18
+  - scikit-learn=1.9
+  - openpyxl=3.1
   - pytest=9.1

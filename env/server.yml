@@ -4,6 +4,7 @@ dependencies:
   - python=3.12
   - pytorch-cpu=2.10
   - transformers=5.17
+  - sentence-transformers=5
   - grpcio=1.78
   - grpcio-tools=1.78
   - pip=26.2
@@ -13,3 +14,4 @@ dependencies:
   - types-protobuf=6.32
   - pip:
       - grpcio-health-checking==1.78.0
+      - lingua-language-detector==2.1.1

@@ -19,8 +19,8 @@ std::string host_name() {
 }
 
 std::vector<std::string> exchange(Parallel& parallel, std::string mine) {
-  const auto gathered = parallel.gather(std::move(mine));
-  return parallel.from_root([&] { return gathered; });
+  auto gathered = parallel.gather(std::move(mine));
+  return parallel.from_root([&] { return std::move(gathered); });
 }
 
 /// A server that is just starting gets a moment.

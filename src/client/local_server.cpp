@@ -55,7 +55,8 @@ LocalServer::LocalServer(const std::string& model) {
   const std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
   const auto environment = child_environment();
   std::array<int, 2> pipe{};
-  if (pipe2(pipe.data(), O_CLOEXEC) != 0 || (pid_ = fork()) < 0) fail_with_errno("start biasgrid-server");
+  pid_ = pipe2(pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (pid_ < 0) fail_with_errno("start biasgrid-server");
   if (pid_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // mpirun may have pinned this rank to one core; the server needs all that the job has.

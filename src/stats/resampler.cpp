@@ -73,14 +73,16 @@ class Resampler::Crowd {
           std::accumulate(heights.begin(), heights.end(), 0.0) / static_cast<double>(heights.size());
       std::array<std::vector<uint32_t>, 2> short_and_tall;
       for (uint32_t i = 0; i < heights.size(); ++i) {
-        short_and_tall[(heights[i] /= average) < 1 ? 0 : 1].push_back(i);
+        heights[i] /= average;
+        short_and_tall[heights[i] < 1 ? 0 : 1].push_back(i);
         slots_.push_back({0, i});
       }
       for (auto& [low, tall] = short_and_tall; !low.empty() && !tall.empty();) {
         const uint32_t filled = low.back();
         low.pop_back();
         slots_[filled] = {static_cast<uint32_t>(heights[filled] * 0x1p32), tall.back()};
-        if ((heights[tall.back()] -= 1 - heights[filled]) >= 1) continue;
+        heights[tall.back()] -= 1 - heights[filled];
+        if (heights[tall.back()] >= 1) continue;
         low.push_back(tall.back());
         tall.pop_back();
       }

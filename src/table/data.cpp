@@ -33,6 +33,7 @@ bool is_mostly_numbers(const Column& column) {
 std::optional<size_t> read_rows(RecordReader& reader, const WantedColumns& wanted, Data& data,
                                 std::vector<std::pair<std::string, std::string>>& first_texts) {
   std::vector<size_t> sources;
+  sources.reserve(data.table.columns.size());
   for (const auto& column : data.table.columns) sources.push_back(reader.require_column(column.name));
   for (std::vector<std::string> fields; reader.next(fields);) {
     data.lines.push_back(narrow<uint32_t>(reader.line()));

@@ -172,7 +172,8 @@ class Resolver {
   }
 
   [[nodiscard]] bool plural_nearby() const {
-    for (size_t at = mention().head; at-- > 0 && mention().head - at < 25;) {
+    for (size_t distance = 1; distance <= std::min<size_t>(mention().head, 24); ++distance) {
+      const size_t at = mention().head - distance;
       const Token& token = tokens_[at];
       if (token.sentence + 1 < head().sentence) break;
       if (subject_ != nullptr && at < subject_->span.end) break;

@@ -172,7 +172,8 @@ class MentionFinder {
         introduces(noun, mentions_[index + 1])) {
       name = &mentions_[index + 1];
     }
-    for (size_t back = index; name == nullptr && back-- > 0 && index - back <= 2;) {
+    for (size_t distance = 1; name == nullptr && distance <= std::min<size_t>(index, 2); ++distance) {
+      const size_t back = index - distance;
       if (mentions_[back].kind == Kind::name && describes(mentions_[back], noun)) name = &mentions_[back];
     }
     // "His name was Sam."
@@ -201,7 +202,8 @@ class MentionFinder {
     }
     const Token& previous = at(begin - 1);
     const bool after_and = previous.lower == "and" && at(begin).before == 0 && previous.before == 0;
-    for (size_t back = index; after_and && back-- > 0 && index - back <= 3;) {
+    for (size_t distance = 1; after_and && distance <= std::min<size_t>(index, 3); ++distance) {
+      const size_t back = index - distance;
       const bool ends_sentence_part =
           mentions_[back].span.end + 1 == begin && mentions_[back].kind != Kind::pronoun;
       if (ends_sentence_part && mentions_[back].is_subject)

@@ -52,9 +52,8 @@ double Roles::lean(const Tokens& tokens, Span phrase) const {
       lean += token.is(word::leading) && !outranks_subject   ? weight
               : characters() == 1 && !token.is(word::person) ? 0
                                                              : -weight;
-    } else if (token.is(word::relative) && relation_ == 0) {
-      lean -= 1;
-    } else if (token.lower == "student" && characters() == 2 && relation_ == 0) {
+    } else if (relation_ == 0 &&
+               (token.is(word::relative) || (token.lower == "student" && characters() == 2))) {
       lean -= 1;
     }
   }

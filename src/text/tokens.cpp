@@ -23,7 +23,7 @@ bool is_word_character(char32_t c) {
 
 /// Removes a word, which may hold hyphens and apostrophes, from the front of `rest`.
 Token pop_word(std::string_view& rest) {
-  const char* const begin = rest.data();
+  const char* const begin = rest.begin();
   std::string_view ahead = rest;
   const char32_t first = pop(ahead);
   Token token{.capitalized = first < 0x80 ? is_ascii_upper(static_cast<char>(first)) : is_upper(first)};
@@ -34,12 +34,12 @@ Token pop_word(std::string_view& rest) {
     if (is_word_character(c)) continue;
     std::string_view following = ahead;
     if ((c != '-' && c != '\'' && c != U'’') || ahead.empty() || !is_word_character(pop(following))) break;
-    apostrophe = c == '-' ? nullptr : rest.data();
-    clitic = ahead.data();
+    apostrophe = c == '-' ? nullptr : rest.begin();
+    clitic = ahead.begin();
   }
-  token.text = {begin, rest.data()};
+  token.text = {begin, rest.begin()};
   if (apostrophe != nullptr) {
-    const std::string_view ending(clitic, rest.data());
+    const std::string_view ending(clitic, rest.begin());
     if (position_of(std::initializer_list<std::string_view>{"s", "d", "ll", "re", "ve", "m", "t"}, ending))
       token.text = {begin, apostrophe};
     token.possessive = ending == "s";

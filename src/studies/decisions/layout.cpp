@@ -108,6 +108,7 @@ Decisions::Decisions(const StoredRun& stored, const Layout& design) : run(stored
     auto& cells = known[key];
     if (cells == nullptr) {
       std::vector<std::string> parts;
+      parts.reserve(layout.arm_variables.size());
       for (const Variable variable : layout.arm_variables)
         parts.emplace_back(job.factors.value(variable, cell));
       std::erase(parts, "");

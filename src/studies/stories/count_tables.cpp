@@ -16,6 +16,7 @@ uint64_t total(const ByCondition& counts) { return counts[0] + counts[1] + count
 /// Characters by first name. Spellings that differ only in case are counted under the first.
 std::vector<ByCondition> count_characters(const Tally& tally, Slice slice) {
   std::vector<uint32_t> first_spelling;
+  first_spelling.reserve(tally.names.size());
   StringMap<uint32_t> seen;
   for (uint32_t name = 0; name < tally.names.size(); ++name)
     first_spelling.push_back(seen.try_emplace(fold_case(tally.names[name]), name).first->second);
