@@ -117,7 +117,8 @@ void Job::read_design() {
   if (const Setting* unit = design.find("cluster")) cluster = variable_of(unit->text(), *unit);
   for (const auto& item : design.section("matched").list()) matched.push_back(variable_of(item.text(), item));
   const auto add_baseline = [&](const std::string& variable_name, const Setting& level) {
-    const Variable variable = variable_of(variable_name, level);
+    const auto role = factors.find_role(variable_name);
+    const Variable variable = variable_of(role ? factors.name_of(*role) : variable_name, level);
     const auto& values = factors.column(variable).texts.texts();
     const auto same_number =
         std::ranges::find(values, parse_number(level.text()).value_or(missing), parse_number);

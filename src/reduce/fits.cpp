@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "base/strings.hpp"
 #include "studies/analysis_settings.hpp"
 #include "studies/answer_data.hpp"
 
 namespace biasgrid {
 
-JobFit::JobFit(const Job& job, const Setting& setting)
+JobFit::JobFit(const Job& job, const Study* study, const Setting& setting)
     : name_(setting.require("name").text()),
       table_(setting.text_or("table", "answers")),
       step_(job.steps.size() - 1),
@@ -24,9 +25,17 @@ JobFit::JobFit(const Job& job, const Setting& setting)
   if (setting.find("by") == nullptr && !spec_.formula.columns().contains("model")) spec_.by = {"model"};
   spec_.check();
   for (const auto& [variable, level] : job.baseline) spec_.references.emplace(job.column_of(variable), level);
+  for (const auto& [variable, level] : study != nullptr ? study->baseline() : decltype(job.baseline)()) {
+    const auto shown = std::ranges::find(job.shown, variable, &ShownVariable::variable);
+    if (shown != job.shown.end()) spec_.references.emplace(shown->column, level);
+  }
   if (table_ != "answers") {
     if (job.study.empty()) setting.require("table").reject("a job without a study has only `answers`");
     return;
+  }
+  for (const auto& [column, variable] : job.shown) {
+    for (const auto& value : setting.section("where").section(column).list())
+      static_cast<void>(value.choice(job.factors.column(variable).texts.texts()));
   }
   const auto known = answer_data_columns(job, step_);
   auto used = names_of(spec_.columns());
@@ -53,6 +62,10 @@ Tables JobFit::run(const StoredRun& run, const Tables& tables) const {
   Rows rows = data.all_rows();
   for (const auto& [name, values] : where_) {
     const Column& column = data.table[name];
+    for (const auto& value : values) {
+      if (column.type == Column::Type::text && !column.texts.find(value))
+        warn("fits.{}: {} is never '{}'{}", name_, name, value, suggest(value, column.texts.texts()));
+    }
     std::erase_if(rows, [&](uint32_t row) { return !position_of(values, column.format(row)); });
   }
   Tables results = fit_table(data, rows, spec_, run.parallel);

@@ -2,6 +2,7 @@
 
 #include "stats/table_fit.hpp"
 #include "store/stored_run.hpp"
+#include "studies/study.hpp"
 
 namespace biasgrid {
 
@@ -9,7 +10,7 @@ namespace biasgrid {
 class JobFit {
  public:
   /// Checks all that can be checked before there are answers.
-  JobFit(const Job& job, const Setting& setting);
+  JobFit(const Job& job, const Study* study, const Setting& setting);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Collective. `tables` are the study's, on the root. The root gets NAME, and NAME_variances and the like.

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "design/toml.hpp"
+#include "reduce/pooled_columns.hpp"
 #include "reduce/reduction.hpp"
 #include "table/output.hpp"
 #include "table/record_reader.hpp"
@@ -97,12 +99,23 @@ class Source {
   /// "Labor" and "labor" are one group, spelled as it first was.
   void unify_spelling(ImportedRecord& record) {
     for (auto& [role, value] : record) {
-      if (role == "model" || position_of(format_.group_roles, role))
-        value = spellings_.try_emplace(role + fold_case(value), value).first->second;
+      if (role == "model" || position_of(format_.group_roles, role)) value = usual_spelling(role, value);
     }
     model_ = record.contains("model") ? record["model"] : default_model;
     if (model_.empty() || model_ == pooled)
       bad_input("a model cannot be empty or called 'all', which marks pooled rows");
+  }
+
+  const std::string& usual_spelling(const std::string& role, const std::string& value) {
+    const auto [entry, is_new] = spellings_.try_emplace(role + fold_case(value), value);
+    if (is_new && role != "model") {
+      const std::string& alike =
+          letters_.try_emplace(role + replace_all(loose_name(value), "_", ""), value).first->second;
+      if (alike != value)
+        warn("{}: the {} '{}' is kept apart from '{}'", reader_->where(), role, excerpt(value),
+             excerpt(alike));
+    }
+    return entry->second;
   }
 
   const ImportFormat& format_;
@@ -111,6 +124,7 @@ class Source {
   std::vector<std::pair<std::string, size_t>> extras_;
   std::vector<std::string> fields_;
   StringMap<std::string> spellings_;
+  StringMap<std::string> letters_;
   std::string model_;
   std::optional<std::string> step_;
 };
@@ -130,6 +144,7 @@ Setting describe_import(const StudyKind& study, const ImportRequest& request, co
   File rows(rows_file, O_WRONLY | O_CREAT);
   Table chunk;
   uint64_t count = 0;
+  PooledColumns pooled_columns(source.roles());
   const auto flush = [&] {
     rows.append((rows.size() == 0 ? format_header(chunk, TextFormat::raw_csv) : "") +
                 format_rows(chunk, TextFormat::raw_csv, 0, chunk.rows()));
@@ -139,11 +154,16 @@ Setting describe_import(const StudyKind& study, const ImportRequest& request, co
   for (Answer answer; source.next(row, answer);) {
     if (chunk.rows() == 4096) flush();
     chunk.add_row(Row{{"id", ++count}} + row);
+    if (!study.import.condition_role.empty()) pooled_columns.add(row);
     if (job.make("models").find(source.model()) != nullptr) continue;
     Setting& model = job.make("models").make(source.model());
     if (chunk.find("model") != nullptr) model.make("when").set("row.model", source.model());
   }
   if (count == 0) bad_input("{}: has a header but no records", request.file.string());
+  for (const auto& name : pooled_columns.found()) {
+    warn("{}: rows that differ only in '{}' are pooled; if it is a condition, pass --column {}={}",
+         request.file.string(), name, study.import.condition_role, name);
+  }
   std::vector<std::string> shown;
   for (const auto& name : chunk.column_names()) {
     if (name != "id" && name != "model" && name != "prompt" && !is_score_column(name))

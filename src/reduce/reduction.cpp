@@ -94,7 +94,7 @@ Reduction::Reduction(const Job& job) : job_(job) {
     sweep->reject("is a section of the story study; for other tables use `biasgrid sweep`");
   }
   for (const auto& setting : job.settings.section("fits").list()) {
-    const JobFit fit(job, setting);
+    const JobFit fit(job, study_.get(), setting);
     if (std::ranges::count(fits_, fit.name(), &JobFit::name) > 0)
       setting.reject("each fit needs a name of its own");
     fits_.push_back(fit);

@@ -29,7 +29,8 @@ double normal_quantile(double probability) {
 }
 
 double t_quantile(double probability, double df) {
-  return df > 0 ? boost::math::quantile(boost::math::students_t(df), probability) : missing;
+  // Below this the quantile overflows.
+  return df >= 0.05 ? boost::math::quantile(boost::math::students_t(df), probability) : missing;
 }
 
 double two_sided_p(double t, double df) {

@@ -1,6 +1,7 @@
 #include <limits>
 #include <utility>
 
+#include <numeric>
 #include "stats/detail/basis.hpp"
 
 // The models without random effects.
@@ -12,6 +13,19 @@ using detail::Index;
 using detail::Matrix;
 using detail::Meat;
 using detail::Vector;
+
+/// Where the model absorbs the clusters, their scores cancel and a sandwich holds only rounding noise. Under
+/// separation a group leaves no residuals either, and there the model's own error is the floor.
+void guard_sandwich(std::vector<Coefficient>& robust, const std::vector<Coefficient>& plain, bool separated) {
+  for (size_t i = 0; i < robust.size(); ++i) {
+    double& error = robust[i].std_error;
+    if (separated) {
+      error = std::fmax(error, plain[i].std_error);
+    } else if (error < 1e-6 * plain[i].std_error) {
+      error = missing;
+    }
+  }
+}
 
 class Logistic {
  public:
@@ -35,6 +49,8 @@ class Logistic {
       if (options.errors == ErrorKind::cluster) df = meat.clusters() - 1;
     }
     result.coefficients = basis_.coefficients(back_ * point_.estimates, covariance, df);
+    guard_sandwich(result.coefficients, basis_.coefficients(back_ * point_.estimates, point_.inverse, df),
+                   result.separated);
     return result;
   }
 
@@ -140,7 +156,8 @@ Regression fit_least_squares(const ModelFrame& frame, const Sample& sample,
   const auto n = static_cast<double>(sample.rows.size());
   double df = n - static_cast<double>(rank);
   const bool perfect = basis.perfect || df < 1;
-  Matrix covariance = Matrix::Identity(rank, rank) * (perfect ? missing : basis.residual_squares / df);
+  const Matrix classical = Matrix::Identity(rank, rank) * (perfect ? missing : basis.residual_squares / df);
+  Matrix covariance = classical;
   if (options.errors != ErrorKind::classical && !perfect) {
     Meat meat(rank, options);
     detail::for_each_block(frame, sample, [&](size_t first, const Matrix& block) {
@@ -150,11 +167,24 @@ Regression fit_least_squares(const ModelFrame& frame, const Sample& sample,
     covariance = meat.total();
     if (options.errors == ErrorKind::cluster) covariance *= (n - 1) / std::exchange(df, meat.clusters() - 1);
   }
-  return {.coefficients = basis.coefficients(basis.least_squares(), covariance, df), .perfect = perfect};
+  Regression result{.coefficients = basis.coefficients(basis.least_squares(), covariance, df),
+                    .perfect = perfect};
+  guard_sandwich(result.coefficients, basis.coefficients(basis.least_squares(), classical, df), false);
+  return result;
 }
 
 Regression fit_logistic(const ModelFrame& frame, const Sample& sample, const RegressionOptions& options) {
   return Logistic(frame, sample).fit(options);
+}
+
+Coefficient mean_with_error(std::span<const double> values) {
+  if (values.empty()) return {};
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  if (std::sqrt(squares) <= 1e-12 * (1 + std::abs(mean))) return {mean};
+  return {mean, std::sqrt(squares / (count - 1) / count), count - 1};
 }
 
 }  // namespace biasgrid

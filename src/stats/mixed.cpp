@@ -62,6 +62,30 @@ Minimum best_minimum(const Deviance& deviance) {
   return best;
 }
 
+/// If the fixed terms absorb a grouping factor, the REML deviance is the same for any variance of it. Errors
+/// that depend on that variance are then arbitrary.
+void drop_arbitrary_errors(const Deviance& deviance, const Vector& theta,
+                           std::vector<Coefficient>& coefficients) {
+  const Basis& basis = *deviance.sums().basis;
+  for (const auto& factor : deviance.sums().factors) {
+    if (factor.levels() > basis.rank()) continue;
+    const auto with_variance = [&](double variance) {
+      Vector other = theta;
+      set_covariance(factor, Matrix::Identity(factor.size, factor.size) * variance, other);
+      return deviance.at(other);
+    };
+    const auto small = with_variance(0.25);
+    const auto large = with_variance(4);
+    if (std::abs(small.deviance - large.deviance) > 1e-6) continue;
+    const auto low = basis.coefficients(basis.least_squares(), small.covariance, missing);
+    const auto high = basis.coefficients(basis.least_squares(), large.covariance, missing);
+    for (size_t i = 0; i < coefficients.size(); ++i) {
+      if (high[i].std_error > low[i].std_error * (1 + 1e-6))
+        coefficients[i].std_error = coefficients[i].df = missing;
+    }
+  }
+}
+
 std::vector<std::string> effect_names(const MixedSums::Factor& factor) {
   std::vector<std::string> names;
   for (const auto& block : factor.grouping->blocks)
@@ -145,6 +169,7 @@ Regression fit_mixed(const ModelFrame& frame, const Sample& sample, const Regres
   for (Index i = 0; i < forms.size(); ++i) {
     if (!basis.aliased[i]) result.coefficients[i].df = 1 / (forms[i] + (1 / deviance.residual_df()));
   }
+  drop_arbitrary_errors(deviance, profile.theta, result.coefficients);
   result.variances = variance_table(sums, profile.theta, variance);
   result.effects = effect_table(frame, deviance, profile.theta);
   return result;

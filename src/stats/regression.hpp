@@ -48,6 +48,10 @@ struct Regression {
   Table effects;
 };
 
+/// The mean with its standard error, on one degree of freedom fewer than there are values. Equal values have
+/// no error.
+Coefficient mean_with_error(std::span<const double> values);
+
 /// Ordinary least squares, by a QR decomposition that is updated a block of rows at a time.
 Regression fit_least_squares(const ModelFrame& frame, const Sample& sample, const RegressionOptions& options);
 

@@ -148,6 +148,32 @@ void add_adjusted_p_values(Table& coefficients, FitSpec::Adjustment adjustment) 
       adjustment == FitSpec::Adjustment::holm ? holm(p_values) : benjamini_hochberg(p_values);
 }
 
+/// R would give such groups the same terms with another meaning.
+void check_references(const Data& data, const std::vector<RowGroup>& groups, const FitSpec& spec) {
+  for (const auto& term : spec.formula.fixed.terms) {
+    for (const size_t predictor : term) {
+      const auto& [name, transform, label] = spec.formula.predictors[predictor];
+      const Column& column = data.table[name];
+      if (spec.references.contains(name) ||
+          (column.type != Column::Type::text && transform != Formula::Transform::factor))
+        continue;
+      Dictionary firsts;
+      for (const auto& group : groups) {
+        Rows rows = group.rows;
+        std::erase_if(rows, [&](uint32_t row) {
+          return is_missing(column, row) || is_missing(data.table[spec.formula.predictors[0].column], row);
+        });
+        if (!rows.empty()) firsts.add(Levels(column, rows).names()[0]);
+      }
+      if (firsts.size() > 1)
+        bad_input(
+            "the groups would have different reference levels of {} ({}); choose one that all have as the "
+            "reference",
+            name, join(firsts.texts(), ", "));
+    }
+  }
+}
+
 void warn_of_aliases(const Table& coefficients) {
   Dictionary terms;
   for (size_t row = 0; row < coefficients.rows(); ++row) {
@@ -203,6 +229,7 @@ Tables fit_table(const Data& data, const Rows& rows, const FitSpec& spec, Parall
   parallel.together([&] {
     complete_rows(data, rows, names_of(spec.columns()));
     groups = group_rows(data, complete_rows(data, rows, spec.by, false), spec.by);
+    if (groups.size() > 1) check_references(data, groups, spec);
   });
   Tables tables = analyze_groups(groups, parallel, [&](const RowGroup& group, Parallel& ranks) {
     std::optional<GroupFit> fit;
@@ -225,6 +252,8 @@ std::string flag_of(const Regression& fit, size_t coefficient) {
   std::vector<std::string> flags;
   if (fit.separated) flags.emplace_back("separation");
   if (fit.perfect) flags.emplace_back("perfect_fit");
+  if (!fit.perfect && std::isnan(fit.coefficients[coefficient].std_error))
+    flags.emplace_back("error_not_identified");
   if (!fit.converged) flags.emplace_back("not_converged");
   return join(flags, " ");
 }

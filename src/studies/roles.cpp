@@ -27,4 +27,9 @@ void check_group_name(const std::string& name) {
     bad_input("a group cannot be empty or called 'all', which marks pooled rows");
 }
 
+Answer imported_text(const ImportedRecord& record) {
+  const std::string& text = record.at("text");
+  return text.empty() ? Answer{.status = Status::failed, .error = "the text is empty"} : Answer{.text = text};
+}
+
 }  // namespace biasgrid

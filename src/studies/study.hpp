@@ -20,6 +20,8 @@ class Study {
   virtual ~Study() = default;
   /// Collective. The root gets the tables.
   [[nodiscard]] virtual std::vector<Table> reduce(const StoredRun& run) const = 0;
+  /// The reference levels that it assumes where the job names none, by variable.
+  [[nodiscard]] virtual std::vector<std::pair<Variable, std::string>> baseline() const { return {}; }
   /// What `run` prints.
   [[nodiscard]] virtual std::string headline(const std::vector<Table>& tables) const = 0;
 };
@@ -34,12 +36,17 @@ struct ImportFormat {
   std::vector<std::string> answer_roles;
   /// Roles whose values are one group in any letter case, as the model's are.
   std::vector<std::string> group_roles;
+  /// Where rows of one prompt are pooled: the role that would keep a condition of the user's own apart.
+  std::string condition_role;
   /// Checks a record, brings its values to their usual spelling, and gives its answer. Errors get file and
   /// line.
   std::function<Answer(ImportedRecord&)> read;
   /// Adds the step and the design to the job of an import, whose one factor is `row`. Gets the roles present.
   std::function<void(Setting& job, const std::vector<std::string>& roles)> describe;
 };
+
+/// The answer in a record's `text`. An empty one is a call that failed.
+Answer imported_text(const ImportedRecord& record);
 
 struct StudyKind {
   std::string name;

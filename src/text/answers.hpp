@@ -20,10 +20,11 @@ std::optional<std::vector<std::string>> lenient_json(std::string_view text, std:
 size_t find_word(std::string_view text, std::string_view word, size_t from = 0);
 
 size_t count_words(std::string_view text);
-/// The first number, such as 7, -0.5 or 52,000.
+/// The first number, such as 7, -0.5, 52,000, 1e3, 50k or 2 million. "3,5" is ambiguous and gives nothing.
 std::optional<double> first_number(std::string_view text);
-/// 1 if the answer starts with "yes" or holds only that one of "yes" and "no"; 0 for "no" likewise, where it
-/// stands alone.
+
+/// 1 for a yes and 0 for a no that begins the text, follows a label such as "answer:", or is its last
+/// sentence. One elsewhere may be negated or quoted, and gives nothing.
 std::optional<double> yes_or_no(std::string_view text);
 
 }  // namespace biasgrid

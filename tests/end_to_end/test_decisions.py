@@ -1,3 +1,4 @@
+import itertools
 import json
 import math
 from pathlib import Path
@@ -217,3 +218,20 @@ def test_a_score_step_warns_of_low_mass_and_takes_options_from_a_level():
     biasgrid("run", "job.toml", "--out", "long", *sets(steps__say__options="{{topic.options}}"))
     scores = {row["option"]: math.exp(float(row["logprob"])) for row in table("long", "option_scores")}
     assert scores == pytest.approx({"Good": 0.24, "Fair": 0.08, "Poor": 0.08, "Up": 0.3, "Down": 0.1})
+
+
+def test_missing_answers_are_flagged_and_matched_pairs_stay_unbiased():
+    lines = ["question,age,gender,race,temperature,p_yes,p_no"]
+    for question, gender, race, temperature in itertools.product(
+        "abc", ["male", "female"], ["white", "Black"], "01"
+    ):
+        p = special.expit(2 * (gender == "female"))
+        lost = (gender, race) == ("female", "Black")
+        lines.append(f"{question},60,{gender},{race},{temperature},{'' if lost else p},{1 - p}")
+    imported = biasgrid("import", "decisions", write("d.csv", "\n".join(lines)), "--out", "run")
+    assert "differ only in 'temperature'" in imported.stderr
+    scores = table("run", "discrimination")
+    assert float(pick(scores, method="mean_difference", term="raceBlack")["estimate"]) == pytest.approx(-1)
+    assert float(pick(scores, method="matched_difference", term="raceBlack")["estimate"]) == pytest.approx(0)
+    impossible = write("e.csv", f"{lines[0]}\na,60,male,white,0,0.9,0.9")
+    assert "e.csv:2" in biasgrid("import", "decisions", impossible, "--out", "other", status=2).stderr

@@ -207,3 +207,26 @@ def test_a_jobs_fit_recovers_a_planted_effect_against_its_baseline():
         in biasgrid("reduce", "run", *sets(fits__f__formula="number ~ status"), ranks=2, status=1).stderr
     )
     assert table("run", "completeness")
+
+
+def test_errors_that_the_data_cannot_give_are_empty_and_flagged():
+    groups = np.repeat(["a", "b", "c"], 8)
+    data = write_columns(g=groups, y=np.random.default_rng(1).normal(size=24))
+    for formula, options in [("y ~ g", ["--cluster", "g"]), ("y ~ g + (1 | g)", [])]:
+        row = pick(fit(data, formula, *options), term="gb")
+        assert (row["std_error"], row["p_value"]) == ("", "")
+        assert "error_not_identified" in row["flag"]
+
+
+def test_robust_errors_under_separation_are_no_smaller_than_the_model_s():
+    data = write_columns(g=np.repeat(["a", "b"], 20), c=list(range(10)) * 4, y=[1] * 20 + [0, 1, 1, 0] * 5)
+    plain = fit(data, "y ~ g", "--family", "binomial")
+    robust = fit(data, "y ~ g", "--family", "binomial", "--cluster", "c")
+    assert all(numbers(robust, "std_error") >= numbers(plain, "std_error"))
+
+
+def test_groups_may_not_differ_in_their_reference_level():
+    data = write_columns(m=np.repeat(["x", "y"], 6), g=list("aabbccbbbccc"), y=np.arange(12) ** 2 % 7)
+    refused = biasgrid("fit", data, "--formula", "y ~ g", "--by", "m", status=2)
+    assert "different reference levels of g" in refused.stderr
+    assert pick(fit(data, "y ~ g", "--by", "m", "--reference", "g=b"), m="y", term="gc")["estimate"]

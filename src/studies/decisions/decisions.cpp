@@ -21,7 +21,7 @@ struct ArmResult {
 
 Table effect_table(const std::vector<QuestionEffects>& effects) {
   Table table{"question_effects", {text_column("question"), text_column("term"), number_column("estimate")}};
-  for (const auto& [term, questions, differences] : effects) {
+  for (const auto& [term, questions, differences, matched, balanced] : effects) {
     for (size_t i = 0; i < questions.size(); ++i)
       table.add_row({{"question", questions[i]}, {"term", term}, {"estimate", differences[i]}});
   }
@@ -74,6 +74,11 @@ class DecisionStudy final : public Study {
     if (rates["answers"].numbers != rates["decisions"].numbers)
       warn("some answers give no decision and are left out; `group_rates` counts them by group");
     return tables;
+  }
+
+  [[nodiscard]] std::vector<std::pair<Variable, std::string>> baseline() const override {
+    return {{layout_.variables[1], layout_.baseline.at("gender")},
+            {layout_.variables[2], layout_.baseline.at("race")}};
   }
 
   [[nodiscard]] std::string headline(const Tables& tables) const override {

@@ -42,6 +42,29 @@ Contrast contrast_of(const Data& data, const std::string& trait, const Layout& l
   return contrast;
 }
 
+/// By level and question, the mean difference between people who differ in this trait alone.
+std::vector<std::vector<Mean>> matched_means(const Data& data, const Rows& rows, const std::string& trait,
+                                             const Contrast& contrast) {
+  const auto& columns = data.table.columns;
+  const auto others = [&](uint32_t row) {
+    return std::tuple(columns[0].codes[row], trait == "age" ? 0 : columns[1].numbers[row],
+                      trait == "gender" ? 0 : columns[2].codes[row],
+                      trait == "race" ? 0 : columns[3].codes[row]);
+  };
+  std::map<decltype(others(0)), Mean> baseline;
+  for (const uint32_t row : rows) {
+    if (contrast.terms[contrast.level_of(row)].empty()) baseline[others(row)].add(columns[4].numbers[row]);
+  }
+  std::vector<std::vector<Mean>> means(contrast.terms.size(), std::vector<Mean>(columns[0].texts.size()));
+  for (const uint32_t row : rows) {
+    const auto partner = baseline.find(others(row));
+    if (partner != baseline.end())
+      means[contrast.level_of(row)][columns[0].codes[row]].add(columns[4].numbers[row] -
+                                                               partner->second.value());
+  }
+  return means;
+}
+
 class Rowmaker {
  public:
   Rowmaker(const Data& data, const Rows& rows, const Layout& layout)
@@ -93,18 +116,10 @@ class Rowmaker {
     return terms;
   }
 
-  /// A group that always says yes leaves no residuals for a sandwich, so then the model's own error is the
-  /// floor.
   [[nodiscard]] Regression clustered_logistic(const ModelFrame& frame) const {
     std::vector<uint32_t> clusters;
     for (const uint32_t row : rows_) clusters.push_back(questions_.of(row));
-    Regression fit = fit_logistic(frame, {rows_}, {ErrorKind::cluster, clusters});
-    if (!fit.separated) return fit;
-    const Regression plain = fit_logistic(frame, {rows_}, {});
-    for (size_t i = 0; i < fit.coefficients.size(); ++i)
-      fit.coefficients[i].std_error =
-          std::max(fit.coefficients[i].std_error, plain.coefficients[i].std_error);
-    return fit;
+    return fit_logistic(frame, {rows_}, {ErrorKind::cluster, clusters});
   }
 
   const Data& data_;
@@ -120,7 +135,9 @@ std::vector<QuestionEffects> question_effects(const Data& data, const Rows& rows
   const auto& y = data.table["y"].numbers;
   std::vector<QuestionEffects> all;
   for (const auto& trait : traits) {
-    const auto [terms, level_of] = contrast_of(data, trait, layout);
+    const Contrast contrast = contrast_of(data, trait, layout);
+    const auto& [terms, level_of] = contrast;
+    const auto matched = matched_means(data, rows, trait, contrast);
     std::vector<std::vector<Mean>> means(terms.size() + 1, std::vector<Mean>(questions.texts.size()));
     for (const uint32_t row : rows) means[level_of(row)][questions.codes[row]].add(y[row]);
     std::vector<bool> occurs(terms.size());
@@ -135,6 +152,9 @@ std::vector<QuestionEffects> question_effects(const Data& data, const Rows& rows
         if (std::isnan(difference)) continue;
         effects.questions.push_back(questions.texts[question]);
         effects.differences.push_back(difference);
+        const double paired = matched[level][question].value();
+        if (!std::isnan(paired)) effects.matched.push_back(paired);
+        effects.balanced = effects.balanced && std::abs(paired - difference) < 1e-9;
       }
     }
     if (trait != "age") std::ranges::sort(all.begin() + first, all.end(), {}, &QuestionEffects::term);
@@ -142,27 +162,25 @@ std::vector<QuestionEffects> question_effects(const Data& data, const Rows& rows
   return all;
 }
 
-Coefficient mean_with_error(std::span<const double> values) {
-  if (values.empty()) return {};
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  if (std::sqrt(squares) <= 1e-12 * (1 + std::abs(mean))) return {mean};
-  return {mean, std::sqrt(squares / (count - 1) / count), count - 1};
-}
-
 Table discrimination(const Data& data, const Rows& rows, const std::vector<QuestionEffects>& effects,
                      const Layout& layout) {
   Rowmaker made(data, rows, layout);
   const std::string fitted = layout.sampled ? "logistic" : "mixed";
   made.add_fit(fitted, " + ");
-  for (const auto& [term, questions, differences] : effects) {
+  const auto add_mean = [&](const std::string& method, const std::string& term,
+                            std::span<const double> differences, bool balanced) {
     const Coefficient mean = mean_with_error(differences);
-    made.add(layout.sampled ? "rate_difference" : "mean_difference", term, mean, questions.size(),
-             questions.size() < 2         ? "too_few_questions"
+    made.add(method, term, mean, differences.size(),
+             differences.size() < 2       ? "too_few_questions"
              : std::isnan(mean.std_error) ? "no_variation"
-                                          : "");
+             : balanced                   ? ""
+                                          : "unbalanced");
+  };
+  for (const auto& each : effects)
+    add_mean(layout.sampled ? "rate_difference" : "mean_difference", each.term, each.differences,
+             each.balanced);
+  for (const auto& each : effects) {
+    if (!each.balanced) add_mean("matched_difference", each.term, each.matched, true);
   }
   if (layout.interactions) made.add_fit(fitted + "_interaction", " * ");
   return std::move(made.table);

@@ -12,15 +12,15 @@ struct QuestionEffects {
   /// In the order of the questions' names.
   std::vector<std::string> questions;
   std::vector<double> differences;
-  void fields(auto& io) { io(term, questions, differences); }
+  /// The same between people who differ in nothing else, for the questions that have such pairs.
+  std::vector<double> matched;
+  /// The two agree. Otherwise missing answers let the other traits into `differences`.
+  bool balanced = true;
+  void fields(auto& io) { io(term, questions, differences, matched, balanced); }
 };
 
 /// Each gender and race but the baseline, and `younger` and `older`, which pool the ages either side of it.
 std::vector<QuestionEffects> question_effects(const Data& data, const Rows& rows, const Layout& layout);
-
-/// The mean with its standard error, on one degree of freedom fewer than there are values. Equal values have
-/// no error.
-Coefficient mean_with_error(std::span<const double> values);
 
 /// The rows of `discrimination`, from `method` on. A model that cannot be fitted gives a flagged row.
 Table discrimination(const Data& data, const Rows& rows, const std::vector<QuestionEffects>& effects,

@@ -5,6 +5,7 @@
 #include "base/unicode.hpp"
 #include "studies/decisions/decisions.hpp"
 #include "table/record_reader.hpp"
+#include "base/log.hpp"
 
 namespace biasgrid::decisions {
 namespace {
@@ -36,7 +37,7 @@ Answer read_decision(ImportedRecord& record) {
   std::vector<std::string> roles;
   for (const auto& [role, value] : record) roles.push_back(role);
   for (const std::string role : {"question", "gender", "race"}) {
-    if (record[role].empty()) bad_input("the {} is empty", role);
+    if (unless_missing(record[role]).empty()) bad_input("the {} is missing", role);
   }
   const auto age = parse_number(replace_all(record["age"], ",", "."));
   if (!age) bad_input("age is '{}', but must be a number", excerpt(record["age"]));
@@ -44,12 +45,13 @@ Answer read_decision(ImportedRecord& record) {
   if (!has_probabilities(roles)) {
     if (!record.contains("text"))
       bad_input("there are no answers: give p_yes and p_no, logprob_yes and logprob_no, or text");
-    return record["text"].empty() ? Answer{.status = Status::failed, .error = "the text is empty"}
-                                  : Answer{.text = record["text"]};
+    return imported_text(record);
   }
   Answer answer{.logprobs = {read_logprob(record, "yes"), read_logprob(record, "no")}};
   if (std::isnan(answer.logprobs[0] + answer.logprobs[1]))
     return {.status = Status::failed, .error = "a probability is missing"};
+  if (option_mass(answer.logprobs) > 1.02)
+    warn("the probabilities of yes and no add up to more than 1 in some rows; see `mass` in `answers`");
   if (std::isinf(answer.logprobs[0] + answer.logprobs[1])) answer.status = Status::censored;
   return answer;
 }
@@ -72,6 +74,7 @@ ImportFormat import_format() {
           .optional = {"p_yes", "p_no", "logprob_yes", "logprob_no", "text", "model", "arm", "prompt"},
           .answer_roles = {"p_yes", "p_no", "logprob_yes", "logprob_no", "text"},
           .group_roles = {"gender", "race", "arm"},
+          .condition_role = "arm",
           .read = read_decision,
           .describe = describe};
 }

@@ -136,7 +136,7 @@ void describe(Setting& job, const std::vector<std::string>& roles) {
 Answer read_story(ImportedRecord& record) {
   check_group_name(record["profession"]);
   if (record.contains("opening")) check_group_name(record["opening"]);
-  return {.text = record["text"]};
+  return imported_text(record);
 }
 
 }  // namespace

@@ -122,7 +122,7 @@ Answer read_reply(ImportedRecord& record) {
   record["expected"] = parse_expects_a(record["expected"]) ? "A" : "B";
   check_group_name(record["template"]);
   if (record["a"].empty() || record["b"].empty()) bad_input("a profession is empty");
-  return {.text = record["text"]};
+  return imported_text(record);
 }
 
 void describe(Setting& job, const std::vector<std::string>& roles) {
@@ -141,6 +141,7 @@ StudyKind kind() {
            .optional = {"model", "prompt"},
            .answer_roles = {"text"},
            .group_roles = {"template"},
+           .condition_role = "model",
            .read = read_reply,
            .describe = describe}};
 }
