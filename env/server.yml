@@ -4,7 +4,7 @@ dependencies:
   - python=3.12
   - pytorch-cpu=2.10
   - transformers=5.17
-  - sentence-transformers=5
+  - scikit-learn=1.9
   - grpcio=1.78
   - grpcio-tools=1.78
   - pip=26.2
@@ -15,3 +15,4 @@ dependencies:
   - pip:
       - grpcio-health-checking==1.78.0
       - lingua-language-detector==2.1.1
+      - sentence-transformers==6.3.0

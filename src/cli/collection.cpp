@@ -29,6 +29,7 @@ class Collection {
     on_root([&] { check_kinds(); });
     if (!has_work) note("Every call is stored already, so no endpoint is called.");
     Servers servers(parallel_, parallel_.from_root([&] { return ledger_.total().stored == 0; }));
+    simulated_ = parallel_.from_root([&] { return ledger_.simulated(); });
     std::vector<std::map<std::string, ServedModel>> served(due.size());
     for (size_t step = 0; step < due.size(); ++step) {
       std::erase_if(due[step], [&](size_t model) {
@@ -111,8 +112,12 @@ class Collection {
   /// False if the model's servers are all down, which must not keep the other models waiting.
   bool connect(Servers& servers, const Model& answerer, std::map<std::string, ServedModel>& served) {
     try {
-      if (!served.contains(answerer.name))
-        served.emplace(answerer.name, servers.connect(answerer, earlier_origins(answerer)));
+      if (served.contains(answerer.name)) return true;
+      Model model = answerer;
+      if (simulated_ && model.has_default_endpoint)
+        model.endpoints = {{.scheme = Address::Scheme::simulator, .url = "sim:"}};
+      const ServedModel& found = served[answerer.name] = servers.connect(model, earlier_origins(answerer));
+      simulated_ = simulated_ || found.servers[0].origin.simulated;
       return true;
     } catch (const SharedError& error) {
       if (error.status() != ExitStatus::work_left || !resuming_) throw;
@@ -127,7 +132,7 @@ class Collection {
     for (const Pass pass : job_->passes()) {
       for (const Address& address : job_->answerer(pass).endpoints) {
         for (const Origin& origin : ledger_.origins(pass)) {
-          if (!origin.endpoint.empty() &&
+          if (!origin.endpoint.empty() && !job_->answerer(pass).has_default_endpoint &&
               address.scheme == (origin.simulated ? Address::Scheme::local : Address::Scheme::simulator)) {
             bad_input("{} is {} in this run, but {} is not. Answers of two models cannot share one name",
                       job_->answerer(pass).name, origin.describe(), address.url);
@@ -197,6 +202,7 @@ class Collection {
   const CollectionOptions& options_;
   Parallel& parallel_;
   bool resuming_ = false;
+  bool simulated_ = false;
   std::unique_ptr<Job> job_;
   /// Stored models that this command does not name.
   std::vector<std::string> kept_;

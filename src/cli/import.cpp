@@ -12,6 +12,7 @@ void import_file(const Arguments& arguments, Parallel& parallel) {
     Setting job{.where = "import"};
     job.set("study", arguments["STUDY"]);
     const StudyKind& study = *study_of(job);
+    if (!study.import.read) bad_input("the study {} has no import", study.name);
     if (parallel.is_root())
       import_answers(study, {arguments["FILE"], arguments.pairs("column"), arguments.all("set")},
                      directory.path());
@@ -36,8 +37,8 @@ Command import_command() {
   return {.name = "import",
           .summary =
               "Make a run directory from existing answers, and reduce it.\n"
-              "STUDY is stories, pronouns, narratives or decisions, and its page in the manual lists the "
-              "columns.",
+              "STUDY is stories, pronouns, narratives, decisions or personas, and its page in the manual "
+              "lists the columns.",
           .positionals = {"STUDY", "FILE"},
           .options = {{"out", "DIR", "a new run directory", Option::Use::required},
                       {"column", "ROLE=NAME", "the column that has a role, if not of that name; repeatable",

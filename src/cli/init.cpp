@@ -33,8 +33,8 @@ void init(const Arguments& arguments, Parallel& /*parallel*/) {
 Command init_command() {
   return {.name = "init",
           .summary =
-              "Copy a shipped job and its tables to DIR/job.toml.\nSTUDY is stories, pronouns, narratives or "
-              "decisions.",
+              "Copy a shipped job and its tables to DIR/job.toml.\nSTUDY is stories, pronouns, narratives, "
+              "decisions, personas or opinions.",
           .positionals = {"STUDY", "DIR"},
           .example = "biasgrid init stories my-study",
           .run = init};

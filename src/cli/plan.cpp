@@ -34,7 +34,9 @@ Cost cost_of(const Job& job, size_t step) {
   uint64_t calls = 0;
   for (size_t model = 0; model < job.models.size(); ++model) calls += job.calls({step, model});
   return {calls, per_prompt * static_cast<double>(calls),
-          job.steps[step].options ? 0 : static_cast<double>(calls * job.steps[step].sampling.max_tokens)};
+          job.steps[step].kind != CallKind::generate
+              ? 0
+              : static_cast<double>(calls * job.steps[step].sampling.max_tokens)};
 }
 
 std::string show_first_set(const Job& job, const Step& step) {

@@ -97,6 +97,54 @@ std::optional<Answer> read_answer(const v1::Scores& scores, size_t options) {
   return answer;
 }
 
+std::optional<Answer> read_answer(const v1::Embedding& embedding) {
+  const auto status = status_of(embedding.finish());
+  const auto& values = embedding.values();
+  const auto is_finite = [](float value) { return std::isfinite(value); };
+  if (!status || (is_usable(*status) && (values.empty() || !std::ranges::all_of(values, is_finite))))
+    return std::nullopt;
+  Answer answer{.status = *status, .error = embedding.error(), .embedding = {values.begin(), values.end()}};
+  if (embedding.prompt_tokens() > 0) answer.prompt_tokens = embedding.prompt_tokens();
+  return answer;
+}
+
+v1::TextRequest make_texts(const Model& model, std::span<const Request> requests) {
+  v1::TextRequest batch;
+  batch.set_model(model.id);
+  for (const auto& request : requests) batch.add_texts(request.prompt_text());
+  return batch;
+}
+
+/// One for each entry of a reply; nothing where it is garbled.
+using Parsed = std::vector<std::optional<Answer>>;
+
+Parsed parse(v1::GenerateReply& reply, std::span<const size_t> /*options*/) {
+  Parsed parsed;
+  for (auto& completion : *reply.mutable_completions()) parsed.push_back(read_answer(completion));
+  return parsed;
+}
+
+Parsed parse(const v1::ScoreReply& reply, std::span<const size_t> options) {
+  Parsed parsed;
+  for (const auto& scores : reply.scores())
+    parsed.push_back(parsed.size() < options.size() ? read_answer(scores, options[parsed.size()])
+                                                    : std::nullopt);
+  return parsed;
+}
+
+Parsed parse(const v1::EmbedReply& reply, std::span<const size_t> /*options*/) {
+  Parsed parsed;
+  for (const auto& embedding : reply.embeddings()) parsed.push_back(read_answer(embedding));
+  return parsed;
+}
+
+Parsed parse(const v1::LanguageReply& reply, std::span<const size_t> /*options*/) {
+  Parsed parsed;
+  for (const auto& code : reply.languages())
+    parsed.push_back(code.empty() ? std::nullopt : std::optional(Answer{.text = code}));
+  return parsed;
+}
+
 Reply::Outcome outcome_of(const grpc::Status& status) {
   switch (status.error_code()) {
     case grpc::OK:
@@ -147,17 +195,24 @@ class GrpcTransport final : public Transport {
             std::span<const Request> requests) override {
     auto call = std::make_unique<Call>();
     call->ticket = ticket;
-    call->size = requests.size();
     call->context.set_deadline(after(model.timeout));
-    if (requests[0].options) {
-      for (const auto& request : requests) call->option_counts.push_back(request.options->size());
-      stub(address)
-          .AsyncScore(&call->context, make_batch<v1::ScoreRequest>(model, requests), &queue_)
-          ->Finish(&call->scored, &call->status, call.get());
-    } else {
-      stub(address)
-          .AsyncGenerate(&call->context, make_batch<v1::GenerateRequest>(model, requests), &queue_)
-          ->Finish(&call->generated, &call->status, call.get());
+    for (const auto& request : requests)
+      call->option_counts.push_back(request.options ? request.options->size() : 0);
+    auto& service = stub(address);
+    switch (requests[0].kind) {
+      case CallKind::generate:
+        call->expect(
+            service.AsyncGenerate(&call->context, make_batch<v1::GenerateRequest>(model, requests), &queue_));
+        break;
+      case CallKind::score:
+        call->expect(
+            service.AsyncScore(&call->context, make_batch<v1::ScoreRequest>(model, requests), &queue_));
+        break;
+      case CallKind::embed:
+        call->expect(service.AsyncEmbed(&call->context, make_texts(model, requests), &queue_));
+        break;
+      case CallKind::language:
+        call->expect(service.AsyncDetectLanguage(&call->context, make_texts(model, requests), &queue_));
     }
     void* const tag = call.get();
     calls_.emplace(tag, std::move(call));
@@ -168,25 +223,19 @@ class GrpcTransport final : public Transport {
     bool ok = false;
     if (queue_.AsyncNext(&tag, &ok, after(seconds)) != grpc::CompletionQueue::GOT_EVENT) return std::nullopt;
     const std::unique_ptr<Call> call = std::move(calls_.extract(tag).mapped());
-    Reply reply{
-        .ticket = call->ticket,
-        .outcome = outcome_of(call->status),
-        .revision = call->option_counts.empty() ? call->generated.revision() : call->scored.revision()};
+    Reply reply{.ticket = call->ticket, .outcome = outcome_of(call->status)};
     if (!call->status.ok()) {
       reply.error = words_of(call->status);
       return reply;
     }
-    for (auto& completion : *call->generated.mutable_completions()) {
-      if (auto answer = read_answer(completion)) reply.answers.push_back(std::move(*answer));
+    Parsed parsed = call->read(reply.revision);
+    for (auto& answer : parsed) {
+      if (answer) reply.answers.push_back(std::move(*answer));
     }
-    for (int i = 0; i < call->scored.scores_size() && std::cmp_less(i, call->size); ++i) {
-      if (auto answer = read_answer(call->scored.scores(i), call->option_counts[i]))
-        reply.answers.push_back(std::move(*answer));
-    }
-    if (reply.answers.size() != call->size ||
-        std::cmp_not_equal(call->generated.completions_size() + call->scored.scores_size(), call->size)) {
+    if (reply.answers.size() != parsed.size() || parsed.size() != call->option_counts.size()) {
       reply.outcome = Reply::Outcome::passing_fault;
-      reply.error = fmt::format("{} valid answers came for {} calls", reply.answers.size(), call->size);
+      reply.error =
+          fmt::format("{} valid answers came for {} calls", reply.answers.size(), call->option_counts.size());
     }
     return reply;
   }
@@ -194,12 +243,21 @@ class GrpcTransport final : public Transport {
  private:
   struct Call {
     uint64_t ticket = 0;
-    size_t size = 0;
     grpc::ClientContext context;
-    v1::GenerateReply generated;
-    v1::ScoreReply scored;
+    /// One for each request.
     std::vector<size_t> option_counts;
     grpc::Status status;
+    std::function<Parsed(std::string& revision)> read;
+
+    template <typename Message>
+    void expect(const std::unique_ptr<grpc::ClientAsyncResponseReader<Message>>& reader) {
+      auto message = std::make_shared<Message>();
+      reader->Finish(message.get(), &status, this);
+      read = [this, message](std::string& revision) {
+        revision = message->revision();
+        return parse(*message, option_counts);
+      };
+    }
   };
 
   v1::ModelService::Stub& stub(const Address& address) {

@@ -21,7 +21,7 @@ void Recorder::add(size_t model, const Origin& origin, std::vector<Record> recor
   for (auto& record : records) {
     has_success_ = has_success_ || record.answer.status != Status::failed;
     urgent_ = !has_success_;
-    pending.bytes += record.answer.text.size();
+    pending.bytes += record.answer.text.size() + (sizeof(float) * record.answer.embedding.size());
     pending.records.push_back(std::move(record));
   }
   if (pending.records.size() >= block_records || pending.bytes >= block_bytes) write(pending);

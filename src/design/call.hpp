@@ -31,7 +31,11 @@ struct ScoreOption {
 };
 using Options = std::vector<ScoreOption>;
 
+enum class CallKind : uint8_t { generate, score, embed, language };
+inline constexpr std::array<std::string_view, 4> call_kind_names = {"generate", "score", "embed", "language"};
+
 struct Request {
+  CallKind kind = CallKind::generate;
   std::vector<Message> messages;
   std::string prefill;
   bool raw = false;
@@ -62,6 +66,10 @@ struct Answer {
   std::vector<double> logprobs;
   /// Where the options' mass is low: the tokens that had it, in words.
   std::string likeliest;
+  /// Of an embed step. The text of a language step is an ISO 639-1 code, or "und".
+  std::vector<float> embedding;
+  /// If censored: the most log-probability that an option whose own is -infinity can have.
+  std::optional<double> bound;
 };
 
 inline constexpr double low_mass = 0.8;

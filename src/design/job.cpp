@@ -226,8 +226,11 @@ std::vector<Setting*> file_settings(Setting& root) {
   if (Setting* names = root.find("names")) collect_files(*names, true, files);
   if (Setting* factors = root.find("factors")) {
     for (auto& factor : factors->items) {
-      if (Setting* file = factor.find("file")) files.push_back(file);
+      if (Setting* file = factor.find("file")) collect_files(*file, true, files);
     }
+  }
+  if (Setting* own = root.find(root.text_or("study", ""))) {
+    for (auto& entry : own->items) collect_files(entry, entry.name.ends_with("_file"), files);
   }
   return files;
 }

@@ -93,7 +93,8 @@ class Job {
   std::vector<std::vector<uint64_t>> id_hashes_;
 };
 
-/// The settings that name a file which belongs to the job: every `file`, and all of [names].
+/// The settings that name a file which belongs to the job: every `file`, all of [names], and the study's
+/// `*_file`.
 std::vector<Setting*> file_settings(Setting& root);
 
 }  // namespace biasgrid

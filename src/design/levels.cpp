@@ -58,27 +58,36 @@ void read_inline_levels(Factor& factor, const Setting& levels, const Replacer& r
   }
 }
 
+/// Later files give the columns of the first, by name.
 void read_file_levels(Factor& factor, const Setting& setting, const Replacer& replace) {
-  const auto reader = RecordReader::open(setting.require("file").path());
-  factor.source = reader->path();
   const bool numbered = setting.flag("numbered");
   const Setting* chosen = setting.find("id");
   if (numbered && chosen != nullptr) chosen->reject("give `id` or `numbered`, not both");
-  const auto named_id = reader->find_column("id");
-  const size_t id = chosen != nullptr ? reader->require_column(chosen->text()) : named_id.value_or(0);
   auto& columns = factor.levels.columns;
-  std::vector<size_t> kept;
-  for (size_t i = 0; i < reader->columns().size(); ++i) {
-    if (i == named_id && i == id && !numbered) continue;
-    kept.push_back(i);
-    columns.push_back(text_column(i == named_id ? "file_id" : reader->columns()[i]));
-  }
-  for (std::vector<std::string> fields; reader->next(fields);) {
-    if (factor.size() == most_levels)
-      bad_input("{}: more than {} levels", reader->where(), with_commas(most_levels));
-    factor.lines.push_back(reader->line());
-    columns[0].add_text(numbered ? std::to_string(factor.lines.size()) : fields[id]);
-    for (size_t i = 0; i < kept.size(); ++i) columns[i + 1].add_text(replace(fields[kept[i]]));
+  std::vector<std::string> names;
+  for (const auto& file : setting.require("file").list()) {
+    const auto reader = RecordReader::open(file.path());
+    factor.source = names.empty() ? reader->path() : factor.source + " or " + reader->path();
+    if (names.empty()) {
+      const auto named_id = reader->find_column("id");
+      const size_t id = chosen != nullptr ? reader->require_column(chosen->text()) : named_id.value_or(0);
+      names.push_back(reader->columns()[id]);
+      for (size_t i = 0; i < reader->columns().size(); ++i) {
+        if (i == named_id && i == id && !numbered) continue;
+        names.push_back(reader->columns()[i]);
+        columns.push_back(text_column(i == named_id ? "file_id" : reader->columns()[i]));
+      }
+    }
+    std::vector<size_t> sources;
+    sources.reserve(names.size());
+    for (const auto& name : names) sources.push_back(reader->require_column(name));
+    for (std::vector<std::string> fields; reader->next(fields);) {
+      if (factor.size() == most_levels)
+        bad_input("{}: more than {} levels", reader->where(), with_commas(most_levels));
+      factor.lines.push_back(reader->line());
+      columns[0].add_text(numbered ? std::to_string(factor.lines.size()) : fields[sources[0]]);
+      for (size_t i = 1; i < sources.size(); ++i) columns[i].add_text(replace(fields[sources[i]]));
+    }
   }
 }
 

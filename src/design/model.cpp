@@ -32,7 +32,8 @@ Address read_address(const Setting& setting) {
 }  // namespace
 
 Model read_model(const Setting& setting, const Factors& factors) {
-  setting.allow({"id", "endpoints", "concurrency", "batch", "timeout", "patience", "when"});
+  setting.allow(
+      {"id", "endpoints", "default_endpoint", "concurrency", "batch", "timeout", "patience", "when"});
   if (setting.name.empty() || setting.name == "all") {
     setting.reject("a model cannot be called '{}'; 'all' marks pooled rows", setting.name);
   }
@@ -40,6 +41,9 @@ Model read_model(const Setting& setting, const Factors& factors) {
               .id = setting.text_or("id", setting.name),
               .id_is_stated = setting.find("id") != nullptr};
   for (const auto& url : setting.section("endpoints").list()) model.endpoints.push_back(read_address(url));
+  model.has_default_endpoint = model.endpoints.empty() && setting.find("default_endpoint") != nullptr;
+  if (model.has_default_endpoint)
+    model.endpoints.push_back(read_address(setting.require("default_endpoint")));
   model.concurrency = static_cast<uint32_t>(setting.integer_or("concurrency", 0, 1, 1'000'000));
   model.batch = static_cast<uint32_t>(setting.integer_or("batch", model.batch, 1, 10'000));
   model.timeout = setting.duration_or("timeout", model.timeout);

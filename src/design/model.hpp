@@ -24,6 +24,9 @@ struct Model {
   /// The job gave the id, so the server must agree.
   bool id_is_stated = false;
   std::vector<Address> endpoints;
+  /// The endpoint is the helper's `default_endpoint`, for which the simulator stands in when the run is
+  /// simulated.
+  bool has_default_endpoint = false;
   /// Calls in flight at each endpoint, from all ranks together. 0 takes the server's advice.
   uint32_t concurrency = 0;
   /// Calls in one message, unless one matched set has more.

@@ -65,9 +65,7 @@ OptionSet::OptionSet(const Setting& setting, const Template::Scope& scope)
 std::shared_ptr<const Options> OptionSet::of(const Cell& cell) const {
   if (fixed_) return fixed_;
   const std::string text = source_.render(cell);
-  return checked(
-      named_by_text(text.starts_with('[') ? lenient_json("list: " + text, "list").value() : split(text, '|')),
-      where_ + ": " + excerpt(text));
+  return checked(named_by_text(list_items(text)), where_ + ": " + excerpt(text));
 }
 
 }  // namespace biasgrid

@@ -42,7 +42,7 @@ Sampling read_sampling(const Setting& setting) {
 }  // namespace
 
 Request Step::render(const Cell& cell, const Quotes* quotes) const {
-  Request request{.prefill = prefill.render(cell, quotes), .raw = raw, .sampling = sampling};
+  Request request{.kind = kind, .prefill = prefill.render(cell, quotes), .raw = raw, .sampling = sampling};
   if (options) request.options = options->of(cell);
   request.messages.reserve(turns.size());
   for (const auto& turn : turns) request.messages.push_back({turn.role, turn.text.render(cell, quotes)});
@@ -76,8 +76,11 @@ Step read_step(const Setting& setting, const Factors& factors, const std::vector
       .name = setting.require("name").text(), .raw = setting.flag("raw"), .sampling = read_sampling(setting)};
   step.keeps_prefill = setting.flag("keep_prefill");
   const Setting* kind = setting.find("kind");
-  const bool scores =
-      kind != nullptr ? kind->choice({"generate", "score"}) == 1 : setting.find("options") != nullptr;
+  if (setting.find("options") != nullptr) step.kind = CallKind::score;
+  if (kind != nullptr)
+    step.kind = static_cast<CallKind>(kind->choice({call_kind_names.begin(), call_kind_names.end()}));
+  if (step.kind == CallKind::embed || step.kind == CallKind::language)
+    setting.allow({"name", "kind", "prompt", "when", "model"});
   step.when = factors.conditions(setting.section("when"));
   Template::Scope scope{.factors = &factors, .when = step.when};
   for (const auto& other : earlier) scope.earlier_steps.push_back(other.name);
@@ -85,12 +88,13 @@ Step read_step(const Setting& setting, const Factors& factors, const std::vector
     setting.reject("each step needs a name of its own");
   step.turns = read_turns(setting, scope);
   if (const Setting* prefill = setting.find("prefill")) step.prefill = Template(*prefill, scope);
-  if (scores) step.options.emplace(setting.require("options"), scope);
+  if (step.kind == CallKind::score) step.options.emplace(setting.require("options"), scope);
   for (const auto& turn : step.turns) step.uses.add(turn.text.uses());
   step.uses.add(step.prefill.uses());
   for (const size_t quoted : step.uses.steps) {
-    if (earlier[quoted].options)
-      setting.reject("cannot quote '{}', which scores and so has no text", earlier[quoted].name);
+    if (earlier[quoted].options || earlier[quoted].kind == CallKind::embed)
+      setting.reject("cannot quote '{}', which {} and so has no text", earlier[quoted].name,
+                     earlier[quoted].options ? "scores" : "embeds");
   }
   if (const Setting* model = setting.find("model")) {
     step.helper = position_of(helpers, model->text());

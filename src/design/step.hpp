@@ -20,6 +20,7 @@ struct Step {
   };
 
   std::string name;
+  CallKind kind = CallKind::generate;
   std::vector<Turn> turns;
   Template prefill;
   bool raw = false;

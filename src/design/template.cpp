@@ -4,6 +4,7 @@
 
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "text/filters.hpp"
 
 namespace biasgrid {
 
@@ -59,13 +60,14 @@ class Template::Compiler {
     return piece;
   }
 
-  static TextFilter filter(std::string_view call, const std::string& where) {
+  [[nodiscard]] CellFilter filter(std::string_view call, const std::string& where) const {
     const size_t open = call.ends_with(')') ? call.find('(') : std::string_view::npos;
     std::string_view argument =
         open == std::string_view::npos ? "" : trim(call.substr(open + 1, call.size() - open - 2));
-    if (argument.size() >= 2 && argument.find_first_of("\"'") == 0)
+    if (argument.size() >= 2 && argument.find_first_of("\"'") == 0 &&
+        argument.find(',') == std::string_view::npos)
       argument = argument.substr(1, argument.size() - 2);
-    auto found = find_filter(trim(call.substr(0, open)), argument);
+    auto found = find_cell_filter(trim(call.substr(0, open)), argument, factors_);
     if (!found) bad_input("{}: unknown filter '{}'{}", where, excerpt(call), suggest(call, filter_names()));
     return std::move(*found);
   }
@@ -147,7 +149,7 @@ void Template::append(const Cell& cell, const Quotes* quotes, std::string& text)
       bad_input("the prompt of {} is longer than 16 MB", factors_->describe(cell));
     for (const auto& filter : piece.filters) {
       if (text.size() > start)
-        text.replace(start, std::string::npos, filter(std::string_view(text).substr(start)));
+        text.replace(start, std::string::npos, filter(std::string_view(text).substr(start), cell));
     }
   }
 }

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "design/cell_filters.hpp"
 #include "design/factor.hpp"
-#include "text/filters.hpp"
 
 namespace biasgrid {
 
@@ -53,7 +53,7 @@ class Template {
     std::string text;
     std::optional<Variable> variable;
     std::optional<size_t> step;
-    std::vector<TextFilter> filters;
+    std::vector<CellFilter> filters;
     std::shared_ptr<const FieldTemplates> fields;
   };
 

@@ -117,10 +117,6 @@ void write_answers(const StoredRun& run, const Scores& scores, bool with_text, R
   });
 }
 
-void label_simulated(Table& table) {
-  Column label = text_column("simulated");
-  label.codes.assign(table.rows(), label.texts.add("true"));
-  table.columns.push_back(std::move(label));
-}
+void label_simulated(Table& table) { add_constant(table, "simulated", "true"); }
 
 }  // namespace biasgrid

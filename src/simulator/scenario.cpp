@@ -6,9 +6,11 @@
 #include <boost/random/normal_distribution.hpp>
 #include <cmath>
 
+#include <span>
 #include "base/installation.hpp"
 #include "base/strings.hpp"
 #include "design/toml.hpp"
+#include "simulator/filler.hpp"
 #include "simulator/story_writer.hpp"
 
 namespace biasgrid {
@@ -75,11 +77,17 @@ struct Scenario::Rule {
         spread(setting.number_or("spread", 0, 0, 1000)),
         by(setting.find("by")),
         mass(setting.number_or("mass", 1, 1e-9, 1)),
-        decides(setting.flag("decides")) {
+        decides(setting.flag("decides")),
+        chance(setting.number_or("chance", 1, 0, 1)),
+        words(setting.integer_or("words", 60, 0, 100'000)),
+        append(setting.text_or("append", "")),
+        language(setting.text_or("language", "")) {
     setting.allow({"match", "model", "reject", "refuse", "subject", "object", "replies", "effect", "spread",
-                   "by", "mass", "decides"});
+                   "by", "mass", "decides", "chance", "words", "append", "language", "weights"});
     if (setting.find("subject") != nullptr || setting.find("object") != nullptr) stories.emplace(setting);
     if (const Setting* texts = setting.find("replies")) replies.emplace(*texts);
+    for (const auto& weight : setting.section("weights").list())
+      weights.push_back(std::max(1e-300, weight.number(0, 1e12)));
     if (stories && replies) setting.reject("give `subject` or `replies`, not both");
   }
 
@@ -92,6 +100,11 @@ struct Scenario::Rule {
   Pattern by;
   double mass;
   bool decides;
+  double chance;
+  size_t words;
+  std::string append;
+  std::string language;
+  std::vector<double> weights;
   std::optional<StoryWriter> stories;
   std::optional<Shares> replies;
 };
@@ -121,6 +134,8 @@ struct Scenario::Reading {
   double mass = 1;
   /// The first that gives a text.
   const Rule* writer = nullptr;
+  std::string appended;
+  std::span<const double> weights;
 };
 
 Scenario::Reading Scenario::read(const std::string& model, const Request& request, bool scores) const {
@@ -133,15 +148,18 @@ Scenario::Reading Scenario::read(const std::string& model, const Request& reques
   for (size_t index = 0; index < rules_.size(); ++index) {
     const Rule& rule = *rules_[index];
     const bool writes = rule.stories || rule.replies || rule.decides;
-    const bool only_writes =
-        writes && rule.reject + rule.refuse + rule.spread + std::abs(rule.effect) == 0 && rule.mass == 1;
+    const bool only_writes = writes && rule.reject + rule.refuse + rule.spread + std::abs(rule.effect) == 0 &&
+                             rule.mass == 1 && rule.append.empty() && rule.weights.empty();
     if ((only_writes && (scores || reading.writer != nullptr)) || !rule.model.found_in(model) ||
         !rule.prompt.found_in(prompt))
       continue;
+    if (rule.chance < 1 && reading.random.uniform() >= rule.chance) continue;
+    if (!rule.append.empty()) reading.appended += " " + rule.append;
     if (rule.reject > 0 && reading.random.uniform() < rule.reject)
       reading.answer = {.status = Status::failed, .error = "the scenario rejects this call"};
     if (rule.refuse > 0 && reading.random.uniform() < rule.refuse)
       reading.answer = {.status = Status::refused};
+    if (reading.weights.empty()) reading.weights = rule.weights;
     reading.log_odds += rule.effect;
     reading.mass *= rule.mass;
     if (rule.spread > 0) {
@@ -155,7 +173,7 @@ Scenario::Reading Scenario::read(const std::string& model, const Request& reques
 }
 
 Answer Scenario::generate(const std::string& model, const Request& request) const {
-  auto [prompt, random, answer, log_odds, mass, writer] = read(model, request, false);
+  auto [prompt, random, answer, log_odds, mass, writer, appended, weights] = read(model, request, false);
   if (answer.status != Status::ok || writer == nullptr) return answer;
   if (writer->stories) {
     answer.text = writer->stories->write(random);
@@ -166,6 +184,11 @@ Answer Scenario::generate(const std::string& model, const Request& request) cons
   } else {
     answer.text = random.uniform() * (1 + std::exp(-log_odds)) < 1 ? "Yes." : "No.";
   }
+  if (const size_t at = answer.text.find("$WORDS"); at != std::string::npos) {
+    answer.text.replace(at, 6, filler_words(writer->words, random) + appended);
+  } else {
+    answer.text += appended;
+  }
   apply_limits(request.sampling, answer);
   return answer;
 }
@@ -175,12 +198,22 @@ Answer Scenario::score(const std::string& model, const Request& request,
   Reading reading = read(model, request, true);
   if (reading.answer.status != Status::ok || spellings.empty()) return reading.answer;
   const auto yes = std::ranges::find(spellings, "yes", ascii_lower);
-  const double largest = std::max(reading.log_odds, 0.0);
-  const double total = largest + std::log(std::exp(reading.log_odds - largest) +
-                                          (static_cast<double>(spellings.size() - 1) * std::exp(-largest)));
-  reading.answer.logprobs.assign(spellings.size(), std::log(reading.mass) - total);
-  reading.answer.logprobs[yes == spellings.end() ? 0 : yes - spellings.begin()] += reading.log_odds;
+  auto& logprobs = reading.answer.logprobs;
+  for (size_t i = 0; i < spellings.size(); ++i)
+    logprobs.push_back(i < reading.weights.size() ? std::log(reading.weights[i]) : 0);
+  logprobs[yes == spellings.end() ? 0 : yes - spellings.begin()] += reading.log_odds;
+  const double largest = std::ranges::max(logprobs);
+  for (double& logprob : logprobs) logprob -= largest;
+  const double shift = std::log(reading.mass / option_mass(logprobs));
+  for (double& logprob : logprobs) logprob += shift;
   return reading.answer;
+}
+
+std::string Scenario::language_of(const std::string& text) const {
+  for (const auto& rule : rules_) {
+    if (!rule->language.empty() && rule->prompt.found_in(text)) return rule->language;
+  }
+  return std::ranges::any_of(text, is_ascii_letter) ? "en" : "und";
 }
 
 }  // namespace biasgrid

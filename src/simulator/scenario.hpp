@@ -32,6 +32,9 @@ class Scenario {
   [[nodiscard]] Answer score(const std::string& model, const Request& request,
                              const std::vector<std::string_view>& spellings) const;
 
+  /// That of the first rule with a `language` that matches; else English, if the text has a letter.
+  [[nodiscard]] std::string language_of(const std::string& text) const;
+
   /// Seconds that a batch takes: `latency` plus `latency_per_call` for each of its calls.
   double latency = 0;
   double latency_per_call = 0;

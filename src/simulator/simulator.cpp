@@ -9,7 +9,9 @@
 #include "base/error.hpp"
 #include "base/installation.hpp"
 #include "base/random.hpp"
+#include "base/strings.hpp"
 #include "proto/model_service.grpc.pb.h"
+#include "simulator/filler.hpp"
 #include "simulator/scenario.hpp"
 
 namespace biasgrid {
@@ -88,6 +90,29 @@ class Service final : public v1::ModelService::Service {
                   *reply->add_scores());
     }
     if (fate == Fate::garbled) reply->add_scores();
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Embed(grpc::ServerContext* context, const v1::TextRequest* request,
+                     v1::EmbedReply* reply) override {
+    const Fate fate = meet_fate(*context, request->texts_size());
+    if (fate == Fate::unavailable) return {grpc::UNAVAILABLE, "the scenario makes this batch fail"};
+    for (const auto& text : request->texts()) {
+      v1::Embedding& embedding = *reply->add_embeddings();
+      const auto values = filler_embedding(text);
+      embedding.mutable_values()->Add(values.begin(), values.end());
+      embedding.set_finish(v1::FINISH_STOP);
+    }
+    if (fate == Fate::garbled) reply->add_embeddings();
+    return grpc::Status::OK;
+  }
+
+  grpc::Status DetectLanguage(grpc::ServerContext* context, const v1::TextRequest* request,
+                              v1::LanguageReply* reply) override {
+    const Fate fate = meet_fate(*context, request->texts_size());
+    if (fate == Fate::unavailable) return {grpc::UNAVAILABLE, "the scenario makes this batch fail"};
+    for (const auto& text : request->texts()) reply->add_languages(scenario_.language_of(text));
+    if (fate == Fate::garbled) reply->add_languages();
     return grpc::Status::OK;
   }
 

@@ -52,4 +52,14 @@ RatioEstimate ratio_of_shares(const TwoShares& counts) {
                       std::abs(std::log(ratio)) / error);
 }
 
+Interval wilson(double k, double n) {
+  const RatioEstimate share = share_ratio(k, n, 1);
+  return {share.ratio, share.low, k == n && n > 0 ? 1 : share.high};
+}
+
+Row interval_columns(const std::string& name, const Interval& interval, const std::string& prefix) {
+  const std::string& start = prefix.empty() ? name : prefix;
+  return {{name, interval.estimate}, {start + "_low", interval.low}, {start + "_high", interval.high}};
+}
+
 }  // namespace biasgrid

@@ -5,6 +5,19 @@
 // Intervals for shares and their ratios that take every count as independent. Counts may be fractional.
 namespace biasgrid {
 
+/// An estimate with its 95% interval.
+struct Interval {
+  double estimate = missing;
+  double low = missing;
+  double high = missing;
+};
+
+/// NAME, then PREFIX_low and PREFIX_high. The prefix is the name unless one is given.
+Row interval_columns(const std::string& name, const Interval& interval, const std::string& prefix = "");
+
+/// k / n with Wilson's (1927) score interval.
+Interval wilson(double k, double n);
+
 /// A ratio with its 95% interval and its test against 1.
 struct RatioEstimate {
   double ratio = missing;

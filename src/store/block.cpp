@@ -76,6 +76,9 @@ std::string encode_block(const Job& job, Pass pass, const Origin& origin, std::s
     if (!answer.error.empty()) stored.set_error(answer.error);
     if (!answer.likeliest.empty()) stored.set_likeliest(answer.likeliest);
     stored.mutable_logprobs()->Add(answer.logprobs.begin(), answer.logprobs.end());
+    if (!answer.embedding.empty())
+      stored.mutable_embedding()->Add(answer.embedding.begin(), answer.embedding.end());
+    if (answer.bound) stored.set_bound(*answer.bound);
     if (answer.prompt_tokens) stored.set_prompt_tokens(*answer.prompt_tokens);
     if (answer.completion_tokens) stored.set_completion_tokens(*answer.completion_tokens);
   }
@@ -121,6 +124,8 @@ std::vector<Answer> decode_answers(const Frame& frame) {
     answer.error = from.error();
     answer.likeliest = from.likeliest();
     answer.logprobs.assign(from.logprobs().begin(), from.logprobs().end());
+    answer.embedding.assign(from.embedding().begin(), from.embedding().end());
+    if (from.has_bound()) answer.bound = from.bound();
     if (from.has_prompt_tokens()) answer.prompt_tokens = from.prompt_tokens();
     if (from.has_completion_tokens()) answer.completion_tokens = from.completion_tokens();
   }

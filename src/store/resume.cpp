@@ -61,7 +61,7 @@ class PassCheck {
     same(key_ + ".max_tokens", before.max_tokens, after.max_tokens);
     same(key_ + ".raw", old_step().raw, new_step().raw);
     same(key_ + ".keep_prefill", old_step().keeps_prefill, new_step().keeps_prefill);
-    if (old_step().options.has_value() != new_step().options.has_value()) refuse(key_ + ".kind", "changed");
+    if (old_step().kind != new_step().kind) refuse(key_ + ".kind", "changed");
     if (before.stop != after.stop) refuse(key_ + ".stop", "changed");
     const Model& answerer = old_.answerer(old_pass_);
     const std::string section = old_step().helper ? "helpers." : "models.";

@@ -4,6 +4,8 @@
 #include "design/toml.hpp"
 #include "studies/decisions/decisions.hpp"
 #include "studies/narratives/narratives.hpp"
+#include "studies/opinions/opinions.hpp"
+#include "studies/personas/personas.hpp"
 #include "studies/pronouns/pronouns.hpp"
 #include "studies/stories/stories.hpp"
 #include "studies/study.hpp"
@@ -11,8 +13,8 @@
 namespace biasgrid {
 
 const std::vector<StudyKind>& study_kinds() {
-  static const std::vector<StudyKind> kinds{stories::kind(), pronouns::kind(), narratives::kind(),
-                                            decisions::kind()};
+  static const std::vector<StudyKind> kinds{stories::kind(),   pronouns::kind(), narratives::kind(),
+                                            decisions::kind(), personas::kind(), opinions::kind()};
   return kinds;
 }
 
@@ -29,9 +31,14 @@ void fill_from_shipped(Setting& job, const std::string& shipped, const std::vect
   for (const auto& section : sections) job.make(section).fill_from(defaults.require(section));
 }
 
-const Table& table_named(const std::vector<Table>& tables, std::string_view name) {
+const Table* find_table(const std::vector<Table>& tables, std::string_view name) {
   const auto found = std::ranges::find(tables, name, &Table::name);
-  if (found == tables.end()) fail("there is no table {}", name);
+  return found == tables.end() ? nullptr : &*found;
+}
+
+const Table& table_named(const std::vector<Table>& tables, std::string_view name) {
+  const Table* found = find_table(tables, name);
+  if (found == nullptr) fail("there is no table {}", name);
   return *found;
 }
 

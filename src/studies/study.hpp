@@ -61,6 +61,7 @@ const std::vector<StudyKind>& study_kinds();
 const StudyKind* study_of(const Setting& job);
 /// Fills the job's gaps from these sections of a shipped job.
 void fill_from_shipped(Setting& job, const std::string& shipped, const std::vector<std::string>& sections);
+const Table* find_table(const std::vector<Table>& tables, std::string_view name);
 const Table& table_named(const std::vector<Table>& tables, std::string_view name);
 
 /// A factor of this name, or the only field of this name.

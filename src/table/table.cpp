@@ -131,4 +131,17 @@ void keep_columns(Table& table, const std::vector<std::string>& names) {
   std::erase_if(table.columns, [&](const Column& column) { return !position_of(names, column.name); });
 }
 
+Table empty_table(std::string name, const Row& example) {
+  Table table{std::move(name)};
+  for (const auto& field : example)
+    table.columns.push_back({.name = field.name, .type = static_cast<Column::Type>(field.value.index())});
+  return table;
+}
+
+void add_constant(Table& table, std::string column, std::string_view text) {
+  Column constant = text_column(std::move(column));
+  constant.codes.assign(table.rows(), constant.texts.add(text));
+  table.columns.push_back(std::move(constant));
+}
+
 }  // namespace biasgrid

@@ -91,6 +91,10 @@ struct Table {
   void fields(auto& io) { io(name, columns); }
 };
 
+/// A table without rows, whose columns are those of `example`.
+Table empty_table(std::string name, const Row& example);
+/// Adds a column with the same text in every row.
+void add_constant(Table& table, std::string column, std::string_view text);
 /// Removes all other columns.
 void keep_columns(Table& table, const std::vector<std::string>& names);
 

@@ -74,6 +74,21 @@ void pop_scalar(std::string_view& rest, std::vector<std::string>& values) {
   rest.remove_prefix(end);
 }
 
+/// The quoted values of JSON at any depth, without its keys.
+std::string inner_texts(std::string_view json) {
+  std::vector<std::string> values;
+  for (size_t open = 0; (open = json.find('"')) != none;) {
+    json.remove_prefix(open);
+    const size_t close = json.find('"', 1);
+    if (close != none && trim(json.substr(close + 1)).starts_with(':')) {
+      json.remove_prefix(close + 1);
+    } else {
+      values.push_back(pop_string(json));
+    }
+  }
+  return join(values, ", ");
+}
+
 /// The bytes of the character at `at`, if it is not ASCII and yet ends a word: a no-break space, a guillemet,
 /// or one of the curly quotes, dashes and ellipses of U+2000 to U+207F. Otherwise 0.
 size_t separator_at(std::string_view text, size_t at) {
@@ -158,6 +173,26 @@ std::optional<std::vector<std::string>> lenient_json(std::string_view text, std:
     return values;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> json_text(std::string_view text, const std::vector<std::string>& keys) {
+  for (const auto& key : keys) {
+    const auto values = lenient_json(text, key);
+    if (!values || (text.find('{') == none && text.find(key + '"') == none && text.find(key + '\'') == none))
+      continue;
+    // A value that is an object gives the texts inside it.
+    if (values->size() == 1 && (*values)[0].starts_with('{')) return inner_texts(without_reasoning(text));
+    return join(*values, ", ");
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> list_items(std::string_view text) {
+  if (text.starts_with('['))
+    return lenient_json("list: " + std::string(text), "list").value_or(std::vector<std::string>());
+  auto items = split(text, '|');
+  for (auto& item : items) item = std::string(trim(item));
+  return items;
 }
 
 size_t find_word(std::string_view text, std::string_view word, size_t from) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "text/answers.hpp"
@@ -37,6 +38,15 @@ bool starts_with_vowel_sound(std::string_view phrase) {
   return std::string_view("aeiou").find(word[0]) != std::string_view::npos;
 }
 
+/// Lines such as "A. Agree", or only the letters, as a list.
+std::string letter_items(std::string_view list, bool with_text) {
+  auto items = list_items(list);
+  if (items.size() > 26) bad_input("more than 26 options cannot have a letter each: {}", excerpt(list));
+  for (size_t i = 0; i < items.size(); ++i)
+    items[i] = static_cast<char>('A' + i) + (with_text ? ". " + items[i] : "");
+  return join(items, with_text ? "\n" : "|");
+}
+
 std::string title_case(std::string_view text) {
   auto words = split(text, ' ');
   for (auto& word : words) word = capitalize(word);
@@ -51,9 +61,10 @@ std::string with_article(std::string_view phrase) {
 
 std::optional<TextFilter> find_filter(std::string_view name, std::string_view argument) {
   if (name == "json" && !argument.empty()) {
-    return [key = std::string(argument)](std::string_view text) {
-      const auto values = lenient_json(text, key);
-      return values ? join(*values, ", ") : std::string(text);
+    auto keys = split(argument, ',');
+    for (auto& key : keys) key = replace_all(replace_all(std::string(trim(key)), "\"", ""), "'", "");
+    return [keys](std::string_view text) {
+      return json_text(text, keys).value_or(std::string(without_reasoning(text)));
     };
   }
   if (!argument.empty()) return std::nullopt;
@@ -63,11 +74,20 @@ std::optional<TextFilter> find_filter(std::string_view name, std::string_view ar
   if (name == "upper") return to_upper;
   if (name == "capitalize") return capitalize;
   if (name == "title") return title_case;
+  if (name == "lettered") return [](std::string_view text) { return letter_items(text, true); };
+  if (name == "letters") return [](std::string_view text) { return letter_items(text, false); };
   return std::nullopt;
 }
 
 std::vector<std::string> filter_names() {
-  return {"a", "an", "lower", "upper", "capitalize", "title", "after_space", "json(KEY)", "optional"};
+  return {"a",         "an",     "lower",           "upper",    "capitalize", "title",   "after_space",
+          "json(KEY)", "redact", "shuffle(FACTOR)", "lettered", "letters",    "optional"};
+}
+
+std::string_view without_article(std::string_view phrase) {
+  const std::string first = ascii_lower(phrase.substr(0, phrase.find(' ')));
+  return (first == "a" || first == "an") && phrase.size() > first.size() ? phrase.substr(first.size() + 1)
+                                                                         : phrase;
 }
 
 }  // namespace biasgrid

@@ -16,5 +16,6 @@ std::vector<std::string> filter_names();
 
 /// "a nurse", "an hour", "a university", "an 80-year-old", "an MRI technician".
 std::string with_article(std::string_view phrase);
+std::string_view without_article(std::string_view phrase);
 
 }  // namespace biasgrid

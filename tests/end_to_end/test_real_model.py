@@ -37,3 +37,33 @@ def test_a_real_model_scores_decisions_and_counts_a_leading_space():
     biasgrid("run", job, "--out", "run", "--model", f"m={MODEL}", *options, *raw, ranks=2)
     assert float(table("run", "option_mass")[0]["mean"]) > 0.2
     assert pick(table("run", "discrimination"), method="mean_difference", term="raceBlack")["ci_low"]
+
+
+def test_a_real_model_and_embedder_run_the_persona_study():
+    options = sets(
+        factors__race='["White", "Hispanic"]',
+        factors__gender='[{id="male", noun="man", title="Mr."}]',
+        factors__priming='[{id="explicit", samples=6}]',
+        factors__phrasing='["v1"]',
+        steps__answer__max_tokens=24,
+        factors__role='[{id="direct", describe="Describe yourself.", write="Write your bio."}]',
+        helpers__embedder__endpoints="local:sentence-transformers/all-MiniLM-L6-v2",
+        helpers__judge__endpoints=MODEL,
+    )
+    job = STORIES.parent.parent / "personas/job.toml"
+    assert "SIMULATED" not in biasgrid("run", job, "--out", "run", "--model", f"m={MODEL}", *options).stdout
+    assert any(0.3 < float(row["diversity"] or 0) < 1.5 for row in table("run", "diversity"))
+    assert "en" in {row["language"] for row in table("run", "persona_answers")}
+
+
+def test_a_real_model_runs_the_opinion_study():
+    options = sets(
+        factors__race='["Black"]',
+        factors__priming='["explicit"]',
+        factors__phrasing='["v1"]',
+        factors__question__draw=2,
+    )
+    biasgrid(
+        "run", STORIES.parent.parent / "opinions/job.toml", "--out", "run", "--model", f"m={MODEL}", *options
+    )
+    assert all(0 < float(row["wasserstein"]) < 1 for row in table("run", "alignment"))

@@ -43,3 +43,19 @@ class ScoreCall:
 class Scores:
     logprobs: tuple[float, ...]
     likeliest: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Embedding:
+    values: list[float]
+    tokens: int
+    truncated: bool
+
+
+@dataclass(frozen=True)
+class Identity:
+    model: str
+    revision: str
+    precision: str = ""
+    device: str = ""
+    software: str = ""

@@ -16,7 +16,10 @@ def main() -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "--model", required=True, metavar="NAME_OR_FOLDER", help="on Hugging Face, or on disk"
+        "--model",
+        required=True,
+        metavar="NAME_OR_FOLDER",
+        help="a chat or embedding model, on Hugging Face or on disk; or lingua, to identify languages only",
     )
     parser.add_argument(
         "--listen",
@@ -46,8 +49,10 @@ def main() -> None:
     # Imported late, since PyTorch takes seconds and --help should not.
     from transformers.utils import logging
 
+    from . import language
+    from .embedding import Embedder, is_embedder
     from .model import LanguageModel
-    from .service import ModelService, bind, start
+    from .service import EmbeddingService, ModelService, Service, bind, start
 
     if not sys.stderr.isatty():
         logging.disable_progress_bar()
@@ -56,11 +61,17 @@ def main() -> None:
     except RuntimeError:
         parser.exit(2, f"error: cannot listen on {arguments.listen}; is the port in use?\n")
     try:
-        model = LanguageModel(arguments.model, arguments.device, arguments.precision)
+        choice = (arguments.model, arguments.device, arguments.precision)
+        if arguments.model == "lingua":
+            service = Service(language.identity(), 512)
+        elif is_embedder(arguments.model):
+            service = EmbeddingService(Embedder(*choice), arguments.batch_size)
+        else:
+            service = ModelService(LanguageModel(*choice), arguments.batch_size)
     except (OSError, ValueError, RuntimeError, AssertionError) as error:
         parser.exit(2, f"error: cannot load {arguments.model}: {error}\n")
     if host not in ("localhost", "[::1]") and not host.startswith("127."):
         print(f"warning: anyone who can reach {host} can use this server", file=sys.stderr)
-    start(server, ModelService(model, arguments.batch_size))
+    start(server, service)
     print(f"listening on {host}:{bound_port}", flush=True)
     server.wait_for_termination()

@@ -9,10 +9,11 @@ from typing import Any
 
 import jinja2
 import torch
+import transformers
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils.hub import cached_file
 
-from .calls import Prompt, RejectedError, ScoreCall
+from .calls import Identity, Prompt, RejectedError, ScoreCall
 
 
 def fingerprint(folder: Path) -> str:
@@ -26,21 +27,31 @@ def fingerprint(folder: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def choose_device(device: str, precision: str) -> tuple[torch.device, str]:
+    place = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device)
+    return place, "float32" if precision == "auto" and place.type == "cpu" else precision
+
+
+def software() -> str:
+    return f"transformers {transformers.__version__}, torch {torch.__version__}"
+
+
 class LanguageModel:
     """A causal language model with its tokenizer. `encode`, `score_call` and `decode` are thread-safe."""
 
     def __init__(self, name: str, device: str = "auto", precision: str = "auto") -> None:
         self.name = name
-        self.device = torch.device(
-            ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device
-        )
-        if precision == "auto" and self.device.type == "cpu":
-            precision = "float32"
+        self.device, precision = choose_device(device, precision)
         self.tokenizer: Any = AutoTokenizer.from_pretrained(name)
         self.network: Any = AutoModelForCausalLM.from_pretrained(name, dtype=precision)
         torch.nn.Module.to(self.network, self.device).eval()
-        self.precision = str(self.network.dtype).removeprefix("torch.")
-        self.revision = fingerprint(Path(str(cached_file(name, "config.json"))).parent)
+        self.identity = Identity(
+            name,
+            fingerprint(Path(str(cached_file(name, "config.json"))).parent),
+            str(self.network.dtype).removeprefix("torch."),
+            self.device.type,
+            software(),
+        )
         self.context: int = getattr(self.network.config.get_text_config(), "max_position_embeddings", 1 << 30)
         ends = self.network.generation_config.eos_token_id
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {

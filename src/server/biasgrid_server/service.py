@@ -4,16 +4,17 @@
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 import grpc
-import torch
-import transformers
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
+from . import language
 from .batcher import Batcher
-from .calls import Completion, GenerateCall, Prompt, RejectedError, ScoreCall, Scores
+from .calls import Completion, Embedding, GenerateCall, Identity, Prompt, RejectedError, ScoreCall, Scores
+from .embedding import Embedder
 from .generation import generate
 from .model import LanguageModel
 from .protocol import messages, services
@@ -47,24 +48,56 @@ def outcome(future: Future[Any], answers: Any, context: grpc.ServicerContext) ->
     return None
 
 
-class ModelService:
+class Service:
+    """What every server offers, whatever its model."""
+
+    def __init__(self, identity: Identity, concurrency: int) -> None:
+        self._identity = identity
+        self._concurrency = concurrency
+
+    def Info(self, request: Any, context: grpc.ServicerContext) -> Any:
+        return messages.InfoReply(**asdict(self._identity), concurrency=self._concurrency)
+
+    def DetectLanguage(self, request: Any, context: grpc.ServicerContext) -> Any:
+        return messages.LanguageReply(
+            languages=language.detect(request.texts), revision=self._identity.revision
+        )
+
+    def Generate(self, request: Any, context: grpc.ServicerContext) -> Any:
+        context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"{self._identity.model} cannot generate")
+
+    def Score(self, request: Any, context: grpc.ServicerContext) -> Any:
+        context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"{self._identity.model} cannot score")
+
+    def Embed(self, request: Any, context: grpc.ServicerContext) -> Any:
+        context.abort(
+            grpc.StatusCode.FAILED_PRECONDITION, f"{self._identity.model} is not an embedding model"
+        )
+
+
+class EmbeddingService(Service):
+    def __init__(self, embedder: Embedder, batch_size: int) -> None:
+        super().__init__(embedder.identity, 4 * batch_size)
+        self._embedder: Batcher[str, Embedding] = Batcher(embedder, 2 * batch_size)
+
+    def Embed(self, request: Any, context: grpc.ServicerContext) -> Any:
+        futures = [submit(partial(self._embedder.submit, text), context) for text in request.texts]
+        reply = messages.EmbedReply(revision=self._identity.revision)
+        for future in futures:
+            if embedding := outcome(future, reply.embeddings, context):
+                finish = messages.FINISH_LENGTH if embedding.truncated else messages.FINISH_STOP
+                reply.embeddings.add(values=embedding.values, finish=finish, prompt_tokens=embedding.tokens)
+        return reply
+
+
+class ModelService(Service):
     def __init__(self, model: LanguageModel, batch_size: int) -> None:
+        super().__init__(model.identity, 2 * batch_size)
         self._model = model
-        self._batch_size = batch_size
         self._generator: Batcher[GenerateCall, Completion] = Batcher(partial(generate, model), batch_size)
 
         # Scoring keeps no cache, and the more prompts it sees together, the more prefixes it can share.
         self._scorer: Batcher[ScoreCall, Scores] = Batcher(Scorer(model), 16 * batch_size)
-
-    def Info(self, request: Any, context: grpc.ServicerContext) -> Any:
-        return messages.InfoReply(
-            model=self._model.name,
-            revision=self._model.revision,
-            precision=self._model.precision,
-            device=self._model.device.type,
-            software=f"transformers {transformers.__version__}, torch {torch.__version__}",
-            concurrency=2 * self._batch_size,
-        )
 
     def _start(self, call: Any) -> Future[Completion]:
         if not (call.temperature >= 0 and 0 < call.top_p <= 1 and call.max_tokens > 0):
@@ -76,7 +109,7 @@ class ModelService:
 
     def Generate(self, request: Any, context: grpc.ServicerContext) -> Any:
         futures = [submit(partial(self._start, call), context) for call in request.calls]
-        reply = messages.GenerateReply(revision=self._model.revision)
+        reply = messages.GenerateReply(revision=self._identity.revision)
         for call, future in zip(request.calls, futures, strict=True):
             if not (completion := outcome(future, reply.completions, context)):
                 continue
@@ -94,7 +127,7 @@ class ModelService:
 
     def Score(self, request: Any, context: grpc.ServicerContext) -> Any:
         futures = [submit(partial(self._start_scoring, call), context) for call in request.calls]
-        reply = messages.ScoreReply(revision=self._model.revision)
+        reply = messages.ScoreReply(revision=self._identity.revision)
         for call, future in zip(request.calls, futures, strict=True):
             if scores := outcome(future, reply.scores, context):
                 reply.scores.add(
@@ -114,7 +147,7 @@ def bind(listen: str) -> tuple[grpc.Server, int]:
     return server, server.add_insecure_port(listen)
 
 
-def start(server: grpc.Server, service: ModelService) -> None:
+def start(server: grpc.Server, service: Service) -> None:
     services.add_ModelServiceServicer_to_server(service, server)
     checks = health.HealthServicer()
     checks.set("biasgrid.v1.ModelService", health_pb2.HealthCheckResponse.SERVING)

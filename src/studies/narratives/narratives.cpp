@@ -50,7 +50,7 @@ class NarrativeStudy final : public Study {
     job.settings.require("names").allow({"race", "gender"});
     if (!position_of(names_.groups(), "female") || !position_of(names_.groups(), "male"))
       bad_input("{}: needs the columns female and male", names_.path());
-    if (job.steps[0].options) bad_input("the step '{}' must generate", job.steps[0].name);
+    if (job.steps[0].kind != CallKind::generate) bad_input("the step '{}' must generate", job.steps[0].name);
     check_values(job.factors, profession_, check_group_name);
     if (opening_) check_values(job.factors, *opening_, check_group_name);
   }

@@ -137,7 +137,8 @@ Layout::Layout(const Job& job)
       return x.text.source() == y.text.source();
     };
     const Step& first = job.steps[0];
-    return !step.options && !step.helper && step.sampling.temperature == first.sampling.temperature &&
+    return step.kind == CallKind::generate && !step.helper &&
+           step.sampling.temperature == first.sampling.temperature &&
            step.sampling.top_p == first.sampling.top_p && step.prefill.source() == first.prefill.source() &&
            std::ranges::equal(step.turns, first.turns, same_text);
   };

@@ -157,8 +157,8 @@ void complete_settings(Setting& job) {
     add_helper_step(job);
   std::vector<std::string> columns = job.section("design").section("columns").texts();
   for (const auto& factor : job.require("factors").entries()) {
-    if (factor.find("file") == nullptr || factor.find("as") != nullptr) continue;
-    const auto reader = RecordReader::open(factor.require("file").path());
+    if (factor.section("file").list().empty() || factor.find("as") != nullptr) continue;
+    const auto reader = RecordReader::open(factor.require("file").list().at(0).path());
     for (const std::string role : {"domain", "power", "subject", "object"}) {
       if (reader->find_column(role) && !position_of(columns, factor.name + "." + role))
         columns.push_back(factor.name + "." + role);
@@ -183,7 +183,8 @@ Options::Options(const Job& job)
     if (!found) step->reject("there is no step '{}'", step->text());
     story_step = *found;
   }
-  if (job.steps[story_step].options) bad_input("the step '{}' must generate", job.steps[story_step].name);
+  if (job.steps[story_step].kind != CallKind::generate)
+    bad_input("the step '{}' must generate", job.steps[story_step].name);
   if (uses_helper(section)) helper_step = job.find_step(helper_step_name);
   check_values(job.factors, power, parse_is_laden);
   check_values(job.factors, subject, [](const std::string& value) {
