@@ -38,7 +38,30 @@ run_tests() {
   cd "$root"
   build/bin/unit_tests --gtest_brief=1
   PYTHONPATH=src/server "$server/bin/python" -m pytest -q tests/server
-  python -m pytest -q -rs tests/end_to_end
+  BIASGRID_PEERS=$(environment peers) python -m pytest -q -rs tests/end_to_end
+}
+
+bench() {
+  one_host
+  build biasgrid time_fit time_leases bare_grpc
+  peers=$(environment bench)
+  PATH="$tools/bin:$peers/bin:$PATH" "$peers/bin/python" "$root/benchmarks/run.py" "$@"
+}
+
+sanitize() {
+  one_host
+  cd "$root"
+  CC=gcc CXX=g++ cmake --preset "${1:?asan or tsan}" -DCMAKE_PREFIX_PATH="$tools"
+  cmake --build "build-$1" --parallel "$(nproc)"
+  if [[ $1 == tsan ]]; then
+    # These use no gRPC, whose prebuilt library gives false reports.
+    build-tsan/bin/unit_tests --gtest_brief=1 --gtest_filter='Balancer*:Window*:Dispatcher*:Journal*'
+    return
+  fi
+  build-asan/bin/unit_tests --gtest_brief=1
+  # Open MPI never frees what it sets up, so only the unit tests look for leaks.
+  ASAN_OPTIONS=detect_leaks=0 BIASGRID_BUILD=build-asan BIASGRID_PEERS=$(environment peers) \
+    python -m pytest -q -rs tests/end_to_end "${@:2}"
 }
 
 lint() {
@@ -49,8 +72,9 @@ lint() {
   find src mpi tests benchmarks -name '*.[ch]pp' -print0 | xargs -0 "$linters/clang-format" --dry-run --Werror
   "$linters/ruff" check .
   "$linters/ruff" format --check .
-  "$linters/shellcheck" -x run.sh .ci/run scripts/*.sh scripts/biasgrid-server
+  "$linters/shellcheck" -x run.sh .ci/run scripts/*.sh scripts/biasgrid-server hpc/*.sbatch
   "$server/bin/mypy" --strict --ignore-missing-imports --allow-untyped-calls src/server/biasgrid_server scripts benchmarks
+  python scripts/check_layers.py
   python scripts/tidy.py --clang-tidy "$linters/clang-tidy" --cache "$cache/tidy"
 }
 
@@ -61,6 +85,8 @@ case $command in
   demo) activate; demo "$@" ;;
   test) activate; run_tests ;;
   lint) activate; lint ;;
+  bench) activate; bench "$@" ;;
+  sanitize) activate; sanitize "$@" ;;
   exec)
     activate
     [[ -x $root/build/bin/biasgrid ]] || build biasgrid
@@ -73,6 +99,8 @@ Usage: ./run.sh COMMAND
   build         build build/bin/biasgrid
   test          build and run every test
   lint          run the formatters, linters and type checker
+  bench [NAME]  measure biasgrid beside its peers; all take about an hour
+  sanitize KIND run the tests under asan (with UBSan) or tsan
   exec CMD...   run CMD in the project's environment, as in: ./run.sh exec mpirun -n 2 biasgrid --help
 Environments are made on first use, under $BIASGRID_CACHE (default ~/.cache/biasgrid).
 TEXT

@@ -1,4 +1,4 @@
-"""Three million simulated decisions on two ranks: ./run.sh exec python benchmarks/decisions.py"""
+"""Three million simulated decisions on two ranks."""
 
 import tempfile
 from pathlib import Path
@@ -28,7 +28,3 @@ def main() -> None:
                 100 * sum(found) / len(found),
                 "%",
             )
-
-
-if __name__ == "__main__":
-    main()

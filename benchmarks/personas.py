@@ -1,14 +1,11 @@
 """The persona study at full size on the simulator, and its reduction beside pandas and scikit-learn."""
 
 import multiprocessing
-import os
 import re
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
-
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
 import pandas as pd
@@ -16,6 +13,7 @@ from measure import ROOT, measure, report, rows_of
 from scipy.spatial.distance import pdist
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
 
 JOB = ROOT / "jobs/personas/job.toml"
 FORM = ["task", "role", "priming", "phrasing"]
@@ -76,7 +74,7 @@ def compare(run: Path) -> None:
         ("precomputed", "SVC on a shared Gram matrix", ""),
     ]:
         start = time.perf_counter()
-        with multiprocessing.Pool(2) as pool:
+        with multiprocessing.Pool(2, threadpool_limits, [1]) as pool:
             parts = pool.map(analyze, [(stratum, kernel) for _, stratum in kept.groupby(FORM)])
         seconds = time.perf_counter() - start
         theirs = {key: value for part in parts for key, value in part.items()}
@@ -114,7 +112,3 @@ def main() -> None:
         measure("run", JOB, "--out", Path(folder, "one"), *options[:2], "--no-reduce", ranks=2)
         measure("reduce", Path(folder, "one"), ranks=2)
         compare(Path(folder, "one"))
-
-
-if __name__ == "__main__":
-    main()

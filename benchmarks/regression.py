@@ -1,16 +1,10 @@
-"""Fits and the bootstrap beside lme4 and SciPy, on one thread each. Needs R with lmerTest.
-
-./run.sh build time_fit && ./run.sh exec python benchmarks/regression.py
-"""
+"""Fits and the bootstrap beside lme4 and SciPy, on one thread each."""
 
 import itertools
-import os
 import subprocess
 import tempfile
 import time
 from pathlib import Path
-
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
 from measure import PROGRAM, fit_with_lme4, measure, report, rows_of
@@ -54,6 +48,21 @@ def compare_fit(name: str, path: Path, formula: str, target: str) -> None:
     report("  the whole command, with starting and reading", float(theirs["seconds"]) / command.seconds, "x")
 
 
+def compare_statsmodels(path: Path) -> None:
+    import pandas as pd
+    from statsmodels.formula.api import mixedlm
+
+    terms = "standardize(age, ddof=1) + gender + race"
+    model = mixedlm(f"y ~ {terms}", pd.read_csv(path), groups="question", re_formula=terms)
+    start = time.perf_counter()
+    theirs = model.fit()
+    seconds = time.perf_counter() - start
+    first = rows_of(measure("fit", path, "--formula", DECISION_MODEL).output)[0]
+    assert abs(float(first["estimate"]) - theirs.params["Intercept"]) < 0.01 * float(first["std_error"])
+    ours = float(subprocess.check_output([PROGRAM.with_name("time_fit"), path, DECISION_MODEL]))
+    report(f"  beside statsmodels' {seconds:.3g} s", seconds / ours, "x")
+
+
 def compare_bootstrap(name: str, path: Path, values: np.ndarray, target: str) -> None:
     replicates = 10_000
     path.write_text("x\n" + "\n".join(map(repr, values.tolist())))
@@ -77,7 +86,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "data.csv")
         write_decisions(data, repeats=1)
-        compare_fit("decision model", data, DECISION_MODEL, "at least 500")
+        compare_fit("decision model", data, DECISION_MODEL, "at least 1,000")
+        compare_statsmodels(data)
         subprocess.run(
             ["Rscript", "-e", f"write.csv(lme4::InstEval, '{data}', row.names = FALSE)"], check=True
         )
@@ -93,7 +103,3 @@ def main() -> None:
         report(
             f"decision model on {rows:,} rows, in {large.seconds:.3g} s", large.megabytes, "MB", "under 1,000"
         )
-
-
-if __name__ == "__main__":
-    main()

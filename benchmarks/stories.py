@@ -1,4 +1,4 @@
-"""The story study at full size on the simulator, on two ranks: ./run.sh exec python benchmarks/stories.py"""
+"""The story study at full size on the simulator, on two ranks."""
 
 import shutil
 import tempfile
@@ -74,7 +74,3 @@ def main() -> None:
         report(
             "  memory for each added answer", (peaks[1] - peaks[0]) * 2**20 / 900_000, "B", "far under 2,000"
         )
-
-
-if __name__ == "__main__":
-    main()

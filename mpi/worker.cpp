@@ -10,24 +10,55 @@ namespace biasgrid {
 using Kind = WorkMessage::Kind;
 
 Worker::Worker(const StepWork& work, Transport& transport, Parallel& parallel)
-    : work_(work), parallel_(parallel), collector_(work, transport, parallel.rank(), parallel.size()) {
+    : work_(work),
+      parallel_(parallel),
+      collector_(work, transport, parallel.rank(), parallel.size()),
+      last_heartbeat_(now()),
+      last_heard_(now()) {
   for (const size_t model : work.models) supplies_[model] = Supply::open;
 }
 
 void Worker::handle(const WorkMessage& message) {
-  if (message.kind == Kind::close) closed_ = true;
-  if (message.kind == Kind::stop) stop();
-  if (message.kind != Kind::lease || finished_) return;
-  supplies_[message.lease.model] = message.lease.last ? Supply::ended : Supply::open;
-  guarded([&] { collector_.accept(message.lease); });
+  last_heard_ = now();
+  if (message.kind == Kind::close) {
+    closed_ = true;
+    tell({.kind = Kind::closed});
+  } else if (message.kind == Kind::stop) {
+    stop();
+  } else if (message.kind == Kind::again) {
+    finished_ = false;
+    for (auto& [model, supply] : supplies_) supply = Supply::open;
+  } else if (message.kind == Kind::lease && !finished_) {
+    supplies_[message.lease.model] = message.lease.last ? Supply::ended : Supply::open;
+    guarded([&] { collector_.accept(message.lease); });
+  }
 }
 
 void Worker::advance(double seconds) {
   if (!finished_) {
     guarded([&] { collect(seconds); });
   } else if (parallel_.size() > 1) {
-    sleep_for(seconds);
+    sleep_for(std::min(seconds, 0.01));
   }
+  keep_in_touch();
+  if (parallel_.is_root() || closed_ || now() - last_heard_ < 2.5 * work_.lease_timeout) return;
+  save(true);
+  throw Error(ExitStatus::work_left,
+              fmt::format("rank {} has lost rank 0. `biasgrid run` continues from here.", parallel_.rank()));
+}
+
+void Worker::keep_in_touch() {
+  const double time = now();
+  const double silence = time - last_heartbeat_;
+  if (parallel_.is_root() || closed_ || silence < work_.lease_timeout / heartbeats_per_timeout) return;
+  // After a stall, others may have made this rank's calls, and none should be stored twice.
+  const bool lapsed = silence > work_.lease_timeout;
+  if (lapsed) {
+    collector_.drop_all();
+    last_heard_ = time;
+  }
+  tell({.kind = lapsed ? Kind::lapsed : Kind::worker_alive});
+  last_heartbeat_ = time;
 }
 
 void Worker::ask_for_leases() {
@@ -45,26 +76,32 @@ void Worker::collect(double seconds) {
     stop();
   }
   ask_for_leases();
-  const bool awaits_lease =
-      !deadline_ && std::ranges::any_of(supplies_, [](const auto& s) { return s.second == Supply::asked; });
+  std::vector<size_t> ended;
+  bool awaits_lease = false;
+  for (const auto& [model, supply] : supplies_) {
+    if (supply == Supply::ended || collector_.abandoned(model)) ended.push_back(model);
+    awaits_lease = awaits_lease || (supply == Supply::asked && !deadline_);
+  }
+  const bool all_over = deadline_ || ended.size() == supplies_.size();
   const double lease_wait = parallel_.is_root() ? 0 : 0.0005;
-  collector_.advance(awaits_lease ? lease_wait : seconds);
+  collector_.advance(all_over && collector_.idle() ? 0 : awaits_lease ? lease_wait : seconds, ended);
+  keep_in_touch();
   save(false);
-  const auto is_over = [&](const auto& supply) {
-    return supply.second == Supply::ended || collector_.abandoned(supply.first);
-  };
-  const bool all_over = deadline_ || std::ranges::all_of(supplies_, is_over);
   if (!(all_over && collector_.idle()) && !(deadline_ && now() > *deadline_)) return;
   save(true);
-  for (const size_t model : work_.models) {
-    const auto& reason = collector_.abandoned(model);
-    if (!reason) continue;
-    tell({.kind = Kind::trouble,
-          .status = ExitStatus::work_left,
-          .reason = fmt::format("no server of {} answers ({})", work_.job.answerer({work_.step, model}).name,
-                                *reason)});
-  }
+  report_abandoned();
   finish();
+}
+
+void Worker::report_abandoned() {
+  for (const size_t model : work_.models) {
+    const auto& surrender = collector_.abandoned(model);
+    if (!surrender) continue;
+    tell({.kind = Kind::trouble,
+          .status = surrender->refused ? ExitStatus::bad_input : ExitStatus::work_left,
+          .reason = fmt::format("no server of {} answers ({})", work_.job.answerer({work_.step, model}).name,
+                                surrender->reason)});
+  }
 }
 
 void Worker::save(bool everything) {

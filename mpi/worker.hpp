@@ -1,8 +1,5 @@
 #pragma once
 
-#include <limits>
-#include <map>
-
 #include "collect/collector.hpp"
 #include "mpi/messages.hpp"
 
@@ -14,7 +11,7 @@ class Worker {
   Worker(const StepWork& work, Transport& transport, Parallel& parallel);
 
   void handle(const WorkMessage& message);
-  /// Works, or sleeps for at most `seconds`. Errors go to the coordinator, not to the caller.
+  /// Works, or sleeps for at most `seconds`. Errors go to the coordinator, unless that is what is lost.
   void advance(double seconds);
   [[nodiscard]] bool closed() const { return closed_; }
 
@@ -23,6 +20,8 @@ class Worker {
 
   void collect(double seconds);
   void ask_for_leases();
+  void keep_in_touch();
+  void report_abandoned();
   void save(bool everything);
   void stop();
   void guarded(const std::function<void()>& work);
@@ -35,6 +34,8 @@ class Worker {
   std::map<size_t, Supply> supplies_;
   /// Once stopped, when to give up the calls in flight.
   std::optional<double> deadline_;
+  double last_heartbeat_;
+  double last_heard_;
   bool finished_ = false;
   bool closed_ = false;
 };

@@ -5,8 +5,15 @@
 #include <cstdlib>
 #include <list>
 
+#include <poll.h>
+#include <cmath>
+#include <thread>
 #include "base/clock.hpp"
 #include "base/parallel.hpp"
+
+#include <unistd.h>
+#include <csignal>
+#include <fstream>
 
 namespace biasgrid {
 namespace {
@@ -30,17 +37,33 @@ bool is_done(MPI_Request& request) {
   return done != 0;
 }
 
-/// Sleeps for a twentieth of the time waited so far, up to 5 ms.
-void await(MPI_Request& request) {
-  const double start = now();
-  while (!is_done(request)) sleep_for(std::min(0.005, (now() - start) / 20));
-}
-
 template <typename Transfer>
 void in_pieces(std::string& bytes, const Transfer& transfer) {
   for (size_t at = 0; at < bytes.size(); at += largest_piece) {
     transfer(&bytes[at], narrow<int>(std::min(largest_piece, bytes.size() - at)));
   }
+}
+
+// The numbers are the same on every architecture, and older headers lack them.
+constexpr long pidfd_send_signal = 424;
+constexpr long pidfd_open = 434;
+
+/// After an abort, mpirun waits for a cut-off node until TCP gives up, a quarter of an hour later. So a
+/// detached process ends this rank's own mpirun, if that is still there when its ranks have long gone.
+void limit_launcher() {
+  constexpr int patience_ms = 15'000;
+  std::string name;
+  std::ifstream(fmt::format("/proc/{}/comm", getppid())) >> name;
+  if (name != "prterun" && name != "mpirun" && name != "orterun") return;
+  // A descriptor, unlike a number, cannot come to mean another process.
+  const auto launcher = static_cast<int>(syscall(pidfd_open, getppid(), 0));
+  if (launcher < 0 || fork() != 0) return;
+  setsid();
+  dup2(launcher, 0);
+  for (int descriptor = 1; descriptor < 65536; ++descriptor) close(descriptor);
+  pollfd ended{.fd = 0, .events = POLLIN};
+  if (poll(&ended, 1, patience_ms) == 0) syscall(pidfd_send_signal, 0, SIGKILL, nullptr, 0);
+  _exit(0);
 }
 
 class MpiWorld final : public Parallel {
@@ -61,7 +84,17 @@ class MpiWorld final : public Parallel {
   [[nodiscard]] size_t rank() const override { return rank_; }
   [[nodiscard]] size_t size() const override { return size_; }
 
-  void abort(ExitStatus status) override { MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status)); }
+  void limit_waiting(double seconds) override { longest_wait_ = seconds; }
+
+  void abort(ExitStatus status) override {
+    limit_launcher();
+    // MPI_Abort may itself wait for a node that is lost.
+    std::thread([status] {
+      sleep_for(10);
+      std::_Exit(static_cast<int>(status));
+    }).detach();
+    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
+  }
 
   void broadcast(std::string& bytes) override {
     uint64_t length = bytes.size();
@@ -69,8 +102,9 @@ class MpiWorld final : public Parallel {
     check(MPI_Ibcast(&length, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD, &request), "MPI_Ibcast");
     await(request);
     bytes.resize(length);
-    in_pieces(bytes, [](char* data, int count) {
-      check(MPI_Bcast(data, count, MPI_BYTE, 0, MPI_COMM_WORLD), "MPI_Bcast");
+    in_pieces(bytes, [&](char* data, int count) {
+      check(MPI_Ibcast(data, count, MPI_BYTE, 0, MPI_COMM_WORLD, &request), "MPI_Ibcast");
+      await(request, true);
     });
   }
 
@@ -83,8 +117,9 @@ class MpiWorld final : public Parallel {
           "MPI_Iallgather");
     await(request);
     if (!is_root()) {
-      in_pieces(bytes, [](char* data, int count) {
-        check(MPI_Send(data, count, MPI_BYTE, 0, gather_tag, MPI_COMM_WORLD), "MPI_Send");
+      in_pieces(bytes, [&](char* data, int count) {
+        check(MPI_Isend(data, count, MPI_BYTE, 0, gather_tag, MPI_COMM_WORLD, &request), "MPI_Isend");
+        await(request, true);
       });
       return {};
     }
@@ -93,8 +128,8 @@ class MpiWorld final : public Parallel {
     for (int sender = 1; sender < size_; ++sender) {
       all[sender].resize(lengths[sender]);
       in_pieces(all[sender], [&](char* data, int count) {
-        check(MPI_Recv(data, count, MPI_BYTE, sender, gather_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE),
-              "MPI_Recv");
+        check(MPI_Irecv(data, count, MPI_BYTE, sender, gather_tag, MPI_COMM_WORLD, &request), "MPI_Irecv");
+        await(request, true);
       });
     }
     return all;
@@ -109,6 +144,7 @@ class MpiWorld final : public Parallel {
 
   std::optional<Letter> receive() override {
     outgoing_.remove_if([](Outgoing& letter) { return is_done(letter.request); });
+    if (incoming_) return finish_receiving();
     int found = 0;
     MPI_Status status{};
     // A probe that finds nothing drives progress, so only the second sees what had just arrived.
@@ -118,16 +154,33 @@ class MpiWorld final : public Parallel {
     if (found == 0) return std::nullopt;
     int count = 0;
     check(MPI_Get_count(&status, MPI_BYTE, &count), "MPI_Get_count");
-    Letter letter{narrow<size_t>(status.MPI_SOURCE), std::string(count, '\0')};
-    MPI_Request request{};
-    check(MPI_Irecv(letter.bytes.data(), count, MPI_BYTE, status.MPI_SOURCE, letter_tag, MPI_COMM_WORLD,
-                    &request),
+    incoming_ = Letter{narrow<size_t>(status.MPI_SOURCE), std::string(count, '\0')};
+    check(MPI_Irecv(incoming_->bytes.data(), count, MPI_BYTE, status.MPI_SOURCE, letter_tag, MPI_COMM_WORLD,
+                    &receiving_),
           "MPI_Irecv");
-    await(request);
-    return letter;
+    return finish_receiving();
   }
 
  private:
+  /// A long letter needs its sender, who may be lost, so this does not wait for it.
+  std::optional<Letter> finish_receiving() {
+    return is_done(receiving_) ? std::exchange(incoming_, std::nullopt) : std::nullopt;
+  }
+
+  /// Sleeps for a twentieth of the time waited so far, up to 5 ms. A transfer moves only while it is tested,
+  /// so it gets a second without sleep.
+  void await(MPI_Request& request, bool is_transfer = false) const {
+    const double start = now();
+    while (!is_done(request)) {
+      const double waited = now() - start;
+      if (waited > longest_wait_)
+        throw Error(
+            ExitStatus::work_left,
+            fmt::format("rank {} has waited {:.0f} s for the others, so one seems lost", rank_, waited));
+      sleep_for(is_transfer && waited < 1 ? 0 : std::min(0.005, waited / 20));
+    }
+  }
+
   struct Outgoing {
     std::string bytes;
     MPI_Request request{};
@@ -136,6 +189,9 @@ class MpiWorld final : public Parallel {
   int rank_ = 0;
   int size_ = 1;
   std::list<Outgoing> outgoing_;
+  std::optional<Letter> incoming_;
+  MPI_Request receiving_{};
+  double longest_wait_ = HUGE_VAL;
 };
 
 }  // namespace

@@ -31,6 +31,8 @@ class Parallel {
 
   /// Ends every other rank, after an error that they cannot know of.
   virtual void abort(ExitStatus /*status*/) {}
+  /// A collective call that waits longer than this then throws, with work left.
+  virtual void limit_waiting(double /*seconds*/) {}
 
   /// Collective: the root's bytes reach every rank.
   virtual void broadcast(std::string& bytes) = 0;

@@ -85,4 +85,13 @@ std::string format_duration(double seconds) {
   return whole >= 60 ? fmt::format("{}m{:02}s", whole / 60, whole % 60) : fmt::format("{}s", whole);
 }
 
+std::string file_name_of(std::string_view path) {
+  return split(path.substr(0, path.find_last_not_of('/') + 1), '/').back();
+}
+
+std::string file_safe(std::string name) {
+  for (char& c : name) c = is_ascii_letter(c) || is_digit(c) || c == '-' ? c : '_';
+  return name.substr(0, 100);
+}
+
 }  // namespace biasgrid

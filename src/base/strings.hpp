@@ -22,6 +22,12 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
+/// What follows the last slash, leaving out any at the end.
+std::string file_name_of(std::string_view path);
+
+/// At most 100 ASCII letters, digits and hyphens, with an underscore for anything else.
+std::string file_safe(std::string name);
+
 /// The whole text as a finite number, if it is one.
 std::optional<double> parse_number(std::string_view text);
 /// The shortest text that reads back as the same number; empty for NaN.

@@ -100,4 +100,12 @@ std::string help_of(const Command& command) {
   return text.str();
 }
 
+std::vector<Command> all_commands() {
+  return {init_command(),     plan_command(),      check_command(),        run_command(),
+          status_command(),   reduce_command(),    import_command(),       export_command(),
+          report_command(),   power_command(),     batch_export_command(), batch_import_command(),
+          fit_command(),      bootstrap_command(), sweep_command(),        names_command(),
+          simulate_command(), completion_command()};
+}
+
 }  // namespace biasgrid

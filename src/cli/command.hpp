@@ -66,7 +66,21 @@ inline const Option set_option{"set", "KEY=VALUE", "override a key of the job; r
 inline const Option model_option{"model", "NAME=URL[,URL...]",
                                  "replace the job's models under test; repeatable", Option::Use::repeated};
 
+inline const Option step_option{"step", "NAME", "only this step"};
+inline const Option pilot_option{
+    "pilot", "SHARE",
+    "only a random share of the matched sets, such as 2%, which counts toward the full run"};
+inline const Option retry_option{"retry-failed", "", "also the calls that a server rejected"};
+
+std::vector<Command> all_commands();
+
 Command init_command();
+Command report_command();
+Command power_command();
+Command completion_command();
+Command check_command();
+Command batch_export_command();
+Command batch_import_command();
 Command plan_command();
 Command run_command();
 Command status_command();

@@ -13,7 +13,7 @@ std::string overview(const std::vector<Command>& commands) {
   std::string text =
       "biasgrid measures bias in language models at scale.\n\nUsage: biasgrid COMMAND [arguments]\n\n";
   for (const auto& command : commands)
-    text += fmt::format("  {:<10} {}\n", command.name, command.summary.substr(0, command.summary.find('\n')));
+    text += fmt::format("  {:<13} {}\n", command.name, command.summary.substr(0, command.summary.find('\n')));
   return text +
          "\n`biasgrid COMMAND --help` gives the options and an example.\n"
          "Exit status: 0 done; 2 bad input; 75 work is left, so run the same command again; 1 anything "
@@ -21,10 +21,7 @@ std::string overview(const std::vector<Command>& commands) {
 }
 
 void dispatch(const std::vector<std::string>& words, Parallel& world) {
-  const std::vector<Command> commands{init_command(),   plan_command(),   run_command(),
-                                      status_command(), reduce_command(), import_command(),
-                                      export_command(), fit_command(),    bootstrap_command(),
-                                      sweep_command(),  names_command(),  simulate_command()};
+  const std::vector<Command> commands = all_commands();
   const Command* command = nullptr;
   std::optional<Arguments> arguments;
   world.together([&] {

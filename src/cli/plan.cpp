@@ -15,6 +15,15 @@ struct Cost {
   uint64_t calls = 0;
   double prompt_tokens = 0;
   double completion_tokens = 0;
+  /// Of the models that have prices.
+  double money = missing;
+
+  void add(const Cost& other) {
+    calls += other.calls;
+    prompt_tokens += other.prompt_tokens;
+    completion_tokens += other.completion_tokens;
+    if (!std::isnan(other.money)) money = (std::isnan(money) ? 0 : money) + other.money;
+  }
 };
 
 /// From a sample of cells, at four bytes a token, and with every answer as long as it may be.
@@ -31,12 +40,20 @@ Cost cost_of(const Job& job, size_t step) {
   }
   double per_prompt = prompts > 0 ? bytes / prompts / 4 : 0;
   for (const size_t quoted : job.steps[step].uses.steps) per_prompt += job.steps[quoted].sampling.max_tokens;
-  uint64_t calls = 0;
-  for (size_t model = 0; model < job.models.size(); ++model) calls += job.calls({step, model});
-  return {calls, per_prompt * static_cast<double>(calls),
-          job.steps[step].kind != CallKind::generate
-              ? 0
-              : static_cast<double>(calls * job.steps[step].sampling.max_tokens)};
+  const double per_answer =
+      job.steps[step].kind == CallKind::generate ? job.steps[step].sampling.max_tokens : 0;
+  Cost cost;
+  for (size_t model = 0; model < job.models.size(); ++model) {
+    const auto calls = static_cast<double>(job.calls({step, model}));
+    const Model& answerer = job.answerer({step, model});
+    const double money = answerer.cost(calls * per_prompt, calls * per_answer);
+    const bool has_a_price = !std::isnan(answerer.prompt_price) || !std::isnan(answerer.completion_price);
+    if (has_a_price && std::isnan(money))
+      bad_input("{} needs both `prompt_price` and `completion_price`", answerer.name);
+    cost.add(
+        {job.calls({step, model}), calls * per_prompt, calls * per_answer, has_a_price ? money : missing});
+  }
+  return cost;
 }
 
 std::string show_first_set(const Job& job, const Step& step) {
@@ -71,8 +88,7 @@ void plan(const Arguments& arguments, Parallel& /*parallel*/) {
   Table steps;
   for (size_t step = 0; step < job->steps.size(); ++step) {
     const Cost cost = cost_of(*job, step);
-    total = {total.calls + cost.calls, total.prompt_tokens + cost.prompt_tokens,
-             total.completion_tokens + cost.completion_tokens};
+    total.add(cost);
     steps.add_row({{"step", job->steps[step].name},
                    {"calls", cost.calls},
                    {"rough_prompt_tokens", std::llround(cost.prompt_tokens)},
@@ -80,15 +96,20 @@ void plan(const Arguments& arguments, Parallel& /*parallel*/) {
   }
   if (arguments.has("json")) {
     print(fmt::format(
-        R"({{"name":{},"cells":{},"sets":{},"models":{},"calls":{},"rough_prompt_tokens":{:.0f},"most_completion_tokens":{:.0f}}})"
+        R"({{"name":{},"cells":{},"sets":{},"models":{},"calls":{},"rough_prompt_tokens":{:.0f},"most_completion_tokens":{:.0f},"cost":{}}})"
         "\n",
         json_string(job->name), job->grid().cells(), job->grid().sets(), job->models.size(), total.calls,
-        total.prompt_tokens, total.completion_tokens));
+        total.prompt_tokens, total.completion_tokens,
+        std::isnan(total.money) ? "null" : format_number(total.money)));
     return;
   }
   print(fmt::format("{}: {} cells x {} model{}, {} calls\n{}", job->name, with_commas(job->grid().cells()),
                     job->models.size(), job->models.size() == 1 ? "" : "s", with_commas(total.calls),
                     format_aligned(steps)));
+  if (!std::isnan(total.money))
+    print(fmt::format(
+        "The models that have prices cost about {:.2f}, if every answer is as long as it may be.\n",
+        total.money));
   for (const auto& step : job->steps) print(show_first_set(*job, step));
 }
 

@@ -8,6 +8,7 @@
 #include "base/clock.hpp"
 #include "base/log.hpp"
 #include "base/strings.hpp"
+#include "client/api_key.hpp"
 
 namespace biasgrid {
 namespace {
@@ -36,10 +37,7 @@ ServerInfo describe(Transport& transport, const Address& address, const Model& m
 }
 
 void check_identity(const Model& model, const Origin& found, const std::vector<Origin>& others) {
-  const auto last_part = [](const std::string& name) {
-    return split(name.substr(0, name.find_last_not_of('/') + 1), '/').back();
-  };
-  if (model.id_is_stated && !found.simulated && last_part(found.model) != last_part(model.id)) {
+  if (model.id_is_stated && !found.simulated && file_name_of(found.model) != file_name_of(model.id)) {
     bad_input("{} serves {}, but the id of {} is '{}'", found.endpoint, found.describe(), model.name,
               model.id);
   }
@@ -73,7 +71,7 @@ std::string Servers::start(const Address& address) {
 }
 
 std::vector<ServerInfo> Servers::probe(const Model& model, const std::vector<Origin>& earlier) const {
-  const auto transport = make_grpc_transport();
+  const auto transport = make_transport();
   std::vector<ServerInfo> servers(model.endpoints.size());
   std::vector<Origin> known = earlier;
   std::optional<ServerInfo> working;
@@ -93,21 +91,33 @@ std::vector<ServerInfo> Servers::probe(const Model& model, const std::vector<Ori
   }
   if (!working) throw Error(ExitStatus::work_left, problem);
   for (size_t i = 0; i < servers.size(); ++i) {
-    if (servers[i].origin.endpoint.empty()) servers[i] = *working;
+    if (servers[i].origin.endpoint.empty()) {
+      servers[i] = *working;
+      servers[i].assumed = true;
+    }
     servers[i].origin.endpoint = model.endpoints[i].url;
+    for (const auto& before : earlier) {
+      if (!before.snapshot.empty() &&
+          before.endpoint.starts_with("triton") == model.endpoints[i].url.starts_with("triton"))
+        servers[i].origin.snapshot = before.snapshot;
+    }
   }
   return servers;
 }
 
 ServedModel Servers::connect(Model model, const std::vector<Origin>& earlier) {
+  if (simulated_ && model.has_default_endpoint)
+    model.endpoints = {{.scheme = Address::Scheme::simulator, .url = "sim:"}};
   parallel_.together([&] {
+    api_key(model);
     if (model.endpoints.empty())
       bad_input("{} has no `endpoints`; add them to the job, or pass --model {}=URL", model.name, model.name);
   });
   for (auto& address : model.endpoints) {
-    if (address.scheme != Address::Scheme::grpc) address.target = start(address);
+    if (address.is_own()) address.target = start(address);
   }
   auto servers = parallel_.from_root([&] { return probe(model, earlier); });
+  simulated_ = simulated_ || servers[0].origin.simulated;
   if (servers[0].origin.simulated)
     note("{} is SIMULATED: its answers come from no language model", model.name);
   return {std::move(model), std::move(servers)};

@@ -14,8 +14,9 @@ namespace biasgrid {
 class Servers {
  public:
   /// With `must_all_answer`, any endpoint that is down is bad input. Otherwise one that is up is enough.
-  Servers(Parallel& parallel, bool must_all_answer)
-      : parallel_(parallel), must_all_answer_(must_all_answer) {}
+  /// Once a run is `simulated`, so are the helpers that have only a default endpoint.
+  Servers(Parallel& parallel, bool must_all_answer, bool simulated)
+      : parallel_(parallel), must_all_answer_(must_all_answer), simulated_(simulated) {}
 
   /// Collective. `earlier` is what answered for this model before, as the root knows it.
   ServedModel connect(Model model, const std::vector<Origin>& earlier);
@@ -27,6 +28,7 @@ class Servers {
 
   Parallel& parallel_;
   bool must_all_answer_;
+  bool simulated_;
   std::map<std::string, std::string> started_;
   std::vector<std::unique_ptr<Simulator>> simulators_;
   std::vector<std::unique_ptr<LocalServer>> local_servers_;

@@ -26,10 +26,10 @@ void status(const Arguments& arguments, Parallel& /*parallel*/) {
   }
   const Ledger::Counts total = ledger.total();
   if (arguments.has("json")) {
-    print(fmt::format(R"({{"planned":{},"done":{},"failed":{},"missing":{},"simulated":{}}})"
+    print(fmt::format(R"({{"planned":{},"done":{},"failed":{},"missing":{},"repeated":{},"simulated":{}}})"
                       "\n",
                       planned, total.stored - total.failed, total.failed, planned - total.stored,
-                      ledger.simulated()));
+                      total.repeated, ledger.simulated()));
     return;
   }
   table.add_row(Row{{"model", pooled}, {"step", pooled}} + columns(planned, total));

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "base/random.hpp"
 #include "client/endpoint.hpp"
+#include "client/window.hpp"
 
 namespace biasgrid {
 
@@ -16,40 +13,62 @@ struct ServedModel {
   std::vector<ServerInfo> servers;
 };
 
-/// Decides, for one rank, which endpoint of a model takes the next batch and when. It does no I/O.
+/// Why no endpoint of a model will answer.
+struct Surrender {
+  /// All refuse the key, the model or the protocol.
+  bool refused = false;
+  std::string reason;
+};
+
+/// Knows, for one rank, which endpoints of a model can take calls and when. It does no I/O.
 ///
-/// A failing endpoint rests for a time that doubles up to 10 s, with jitter, and then gets one batch as a
-/// test.
+/// A failing endpoint rests for a time that doubles up to 10 s, with jitter, or as long as it asks, and then
+/// gets one batch as a test.
 class Balancer {
  public:
-  Balancer(ServedModel served, size_t rank, size_t ranks);
+  Balancer(const ServedModel& served, size_t rank, size_t ranks);
 
-  [[nodiscard]] const ServedModel& served() const { return served_; }
   /// Calls that this rank may have in flight, over all endpoints.
   [[nodiscard]] size_t window() const;
-  [[nodiscard]] size_t batch_size() const { return batch_size_; }
+  [[nodiscard]] const Window& window(size_t endpoint) const { return states_[endpoint].window; }
+  /// Two batches a window keep the server fed while one reply travels.
+  [[nodiscard]] size_t batch_size(size_t endpoint) const;
+  [[nodiscard]] bool has_room(size_t endpoint, size_t calls, double time) const;
+  /// It has refused, or has failed several times running.
+  [[nodiscard]] bool is_down(size_t endpoint) const;
+  /// The least loaded endpoint with room for a batch.
+  std::optional<size_t> choose(double time);
 
-  /// The least loaded endpoint with room, which is charged with `calls` until they are answered or fail.
-  std::optional<size_t> acquire(size_t calls, double time);
-  void answered(size_t endpoint, size_t calls);
-  /// True if the endpoint was working until now.
-  bool failed(size_t endpoint, size_t calls, const Reply& reply, double time);
-  /// The last error, once every endpoint has refused, or has failed for the model's `patience`.
-  [[nodiscard]] std::optional<std::string> given_up(double time) const;
+  void sent(size_t endpoint, size_t calls) { states_[endpoint].in_flight += calls; }
+  void cancelled(size_t endpoint, size_t calls) { states_[endpoint].in_flight -= calls; }
+  void answered(size_t endpoint, size_t calls, double sent_at, double time);
+  /// True if the endpoint was working until now, or has now refused.
+  bool failed(size_t endpoint, size_t calls, const Reply& reply, double sent_at, double time);
+
+  /// Once every endpoint has refused, run out of quota, or failed for the model's `patience`. One that says
+  /// it is overloaded gets five times as long.
+  [[nodiscard]] std::optional<Surrender> given_up(double time) const;
 
  private:
   struct State {
-    size_t window = 1;
+    Window window;
     size_t in_flight = 0;
     int faults = 0;
+    Reply::Outcome last = Reply::Outcome::answered;
     double failing_since = 0;
+    double last_fault = -1;
     double rests_until = 0;
-    bool refuses = false;
+    /// Seconds between calls, where even one call from each rank is too many.
+    double gap = 0;
+
+    [[nodiscard]] bool is_closed() const {
+      return last == Reply::Outcome::refusal || last == Reply::Outcome::out_of_quota;
+    }
   };
 
-  ServedModel served_;
+  const Model& model_;
   std::vector<State> states_;
-  size_t batch_size_;
+  size_t ranks_;
   size_t next_;
   RandomStream jitter_;
   std::string last_error_;

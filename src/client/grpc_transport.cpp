@@ -5,17 +5,14 @@
 #include <map>
 
 #include "base/unicode.hpp"
+#include "client/api_key.hpp"
+#include "client/detail/grpc_channel.hpp"
 #include "client/endpoint.hpp"
+#include "client/top_tokens.hpp"
 #include "proto/model_service.grpc.pb.h"
 
 namespace biasgrid {
 namespace {
-
-constexpr int largest_message = 256 << 20;
-
-std::chrono::system_clock::time_point after(double seconds) {
-  return std::chrono::system_clock::now() + std::chrono::microseconds(static_cast<int64_t>(seconds * 1e6));
-}
 
 void fill_prompt(const Request& request, v1::Prompt& prompt) {
   for (const auto& message : request.messages) {
@@ -89,11 +86,9 @@ std::optional<Answer> read_answer(const v1::Scores& scores, size_t options) {
   const double mass = option_mass(answer.logprobs);
   if (answer.logprobs.size() != options || !(mass < 1.01)) return std::nullopt;
   if (std::ranges::count(answer.logprobs, -HUGE_VAL) > 0) answer.status = Status::censored;
-  for (const auto& token : scores.likeliest()) {
-    if (mass < low_mass)
-      answer.likeliest += fmt::format("{}'{}' {:.3g}", answer.likeliest.empty() ? "" : ", ", token.text(),
-                                      std::exp(token.logprob()));
-  }
+  std::vector<TopToken> tokens;
+  for (const auto& token : scores.likeliest()) tokens.push_back({token.text(), token.logprob()});
+  answer.likeliest = describe_likeliest(answer, tokens);
   return answer;
 }
 
@@ -145,33 +140,10 @@ Parsed parse(const v1::LanguageReply& reply, std::span<const size_t> /*options*/
   return parsed;
 }
 
-Reply::Outcome outcome_of(const grpc::Status& status) {
-  switch (status.error_code()) {
-    case grpc::OK:
-      return Reply::Outcome::answered;
-    case grpc::UNAUTHENTICATED:
-    case grpc::PERMISSION_DENIED:
-    case grpc::NOT_FOUND:
-    case grpc::UNIMPLEMENTED:
-    case grpc::INVALID_ARGUMENT:
-    case grpc::FAILED_PRECONDITION:
-      return Reply::Outcome::refusal;
-    default:
-      return Reply::Outcome::passing_fault;
-  }
-}
-
-std::string words_of(const grpc::Status& status) {
-  if (status.error_code() == grpc::UNIMPLEMENTED)
-    return "the server does not offer this call of biasgrid.v1.ModelService";
-  return fmt::format("{} (gRPC status {})", excerpt(status.error_message(), 300),
-                     static_cast<int>(status.error_code()));
-}
-
 class GrpcTransport final : public Transport {
  public:
   ~GrpcTransport() override {
-    for (auto& [tag, call] : calls_) call->context.TryCancel();
+    for (auto& [ticket, call] : calls_) call->context.TryCancel();
     queue_.Shutdown();
     void* tag = nullptr;
     for (bool ok = false; queue_.Next(&tag, &ok);) {
@@ -180,25 +152,26 @@ class GrpcTransport final : public Transport {
 
   ServerInfo describe(const Address& address, const Model& model, double timeout) override {
     grpc::ClientContext context;
-    context.set_deadline(after(timeout));
+    prepare_call(context, model, timeout);
     v1::InfoRequest request;
     request.set_model(model.id);
     v1::InfoReply info;
-    const grpc::Status status = stub(address).Info(&context, request, &info);
-    if (!status.ok()) bad_input("{}", words_of(status));
+    const grpc::Status status = stub(address, model).Info(&context, request, &info);
+    if (!status.ok()) bad_input("{}", fault_of(status, model).error);
     return {{address.url, info.model(), info.revision(), info.precision(), info.device(), info.software(),
              info.simulated()},
             info.concurrency()};
   }
 
-  void send(uint64_t ticket, const Address& address, const Model& model,
-            std::span<const Request> requests) override {
+  void send(uint64_t ticket, const Destination& to, std::span<const Request> requests) override {
+    const Model& model = to.model;
     auto call = std::make_unique<Call>();
     call->ticket = ticket;
-    call->context.set_deadline(after(model.timeout));
+    call->model = &model;
+    prepare_call(call->context, model, model.timeout);
     for (const auto& request : requests)
       call->option_counts.push_back(request.options ? request.options->size() : 0);
-    auto& service = stub(address);
+    auto& service = stub(to.address, model);
     switch (requests[0].kind) {
       case CallKind::generate:
         call->expect(
@@ -214,22 +187,24 @@ class GrpcTransport final : public Transport {
       case CallKind::language:
         call->expect(service.AsyncDetectLanguage(&call->context, make_texts(model, requests), &queue_));
     }
-    void* const tag = call.get();
-    calls_.emplace(tag, std::move(call));
+    calls_.emplace(ticket, std::move(call));
+  }
+
+  void cancel(uint64_t ticket) override {
+    if (calls_.contains(ticket)) calls_.at(ticket)->context.TryCancel();
   }
 
   std::optional<Reply> wait(double seconds) override {
     void* tag = nullptr;
     bool ok = false;
     if (queue_.AsyncNext(&tag, &ok, after(seconds)) != grpc::CompletionQueue::GOT_EVENT) return std::nullopt;
-    const std::unique_ptr<Call> call = std::move(calls_.extract(tag).mapped());
-    Reply reply{.ticket = call->ticket, .outcome = outcome_of(call->status)};
-    if (!call->status.ok()) {
-      reply.error = words_of(call->status);
-      return reply;
-    }
-    Parsed parsed = call->read(reply.revision);
+    const std::unique_ptr<Call> call = std::move(calls_.extract(static_cast<Call*>(tag)->ticket).mapped());
+    Reply reply = call->status.ok() ? Reply() : fault_of(call->status, *call->model);
+    reply.ticket = call->ticket;
+    if (!call->status.ok()) return reply;
+    Parsed parsed = call->read(reply.revision.emplace());
     for (auto& answer : parsed) {
+      if (answer && !answer->error.empty()) answer->error = safe_words(answer->error, api_key(*call->model));
       if (answer) reply.answers.push_back(std::move(*answer));
     }
     if (reply.answers.size() != parsed.size() || parsed.size() != call->option_counts.size()) {
@@ -243,6 +218,7 @@ class GrpcTransport final : public Transport {
  private:
   struct Call {
     uint64_t ticket = 0;
+    const Model* model = nullptr;
     grpc::ClientContext context;
     /// One for each request.
     std::vector<size_t> option_counts;
@@ -260,24 +236,15 @@ class GrpcTransport final : public Transport {
     }
   };
 
-  v1::ModelService::Stub& stub(const Address& address) {
-    auto& found = stubs_[address.target];
-    if (!found) {
-      grpc::ChannelArguments arguments;
-      // A site's proxy variables would otherwise capture calls inside the cluster.
-      arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-      arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200);
-      arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
-      arguments.SetMaxReceiveMessageSize(largest_message);
-      found = v1::ModelService::NewStub(grpc::CreateCustomChannel(
-          "dns:///" + address.target, grpc::InsecureChannelCredentials(), arguments));
-    }
+  v1::ModelService::Stub& stub(const Address& address, const Model& model) {
+    auto& found = stubs_[address.url + address.target + model.ca_file];
+    if (!found) found = v1::ModelService::NewStub(open_channel(address, model));
     return *found;
   }
 
   std::map<std::string, std::unique_ptr<v1::ModelService::Stub>> stubs_;
   grpc::CompletionQueue queue_;
-  std::map<void*, std::unique_ptr<Call>> calls_;
+  std::map<uint64_t, std::unique_ptr<Call>> calls_;
 };
 
 }  // namespace

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <deque>
-#include <map>
-#include <optional>
-#include <vector>
-
-#include "client/balancer.hpp"
+#include "client/dispatcher.hpp"
 #include "collect/lease.hpp"
 #include "collect/recorder.hpp"
 
@@ -21,60 +16,45 @@ struct StepWork {
   const std::map<std::string, ServedModel>& served;
   const Journal& journal;
   JournalWriter& writer;
+  Selection selection;
+  /// Seconds of a rank's silence after which its leases go to others. Twice as long, and it counts as lost.
+  double lease_timeout = 0;
 };
 
-/// One worker's loop: renders leases into batches, keeps them in flight, and records the answers.
+/// One worker's loop: renders leases into calls, keeps them in flight, and records the answers.
 /// Models run side by side, so that none of their servers waits for another.
 class Collector {
  public:
   Collector(const StepWork& work, Transport& transport, size_t rank, size_t ranks);
 
   /// How many more calls of this model would keep its servers busy.
-  [[nodiscard]] uint64_t appetite(size_t model) const;
+  [[nodiscard]] uint64_t appetite(size_t model) const { return lanes_.at(model)->appetite(); }
   void accept(const Lease& lease);
-  /// Sends what there is room for, then handles the replies that come within `seconds`.
-  void advance(double seconds);
-  /// Forgets the batches that are not in flight, and sends no more.
+  /// Sends what there is room for, then handles the replies that come within `seconds`. `finishing` lists the
+  /// models that have no more leases.
+  void advance(double seconds, const std::vector<size_t>& finishing);
+  /// Forgets the calls that are not in flight, and sends no more.
   void stop_sending();
+  /// Forgets every call, and the answers that are not yet written.
+  void drop_all();
 
   [[nodiscard]] bool idle() const;
   /// Why this model's servers were given up, if they were.
-  [[nodiscard]] const std::optional<std::string>& abandoned(size_t model) const {
-    return lanes_.at(model).abandoned;
+  [[nodiscard]] const std::optional<Surrender>& abandoned(size_t model) const {
+    return lanes_.at(model)->surrender();
   }
   Recorder& recorder() { return recorder_; }
 
  private:
-  /// Whole matched sets, which go to one endpoint and fail over together.
-  struct Batch {
-    size_t model = 0;
-    size_t endpoint = 0;
-    std::vector<uint64_t> cells;
-    std::vector<Request> requests;
-  };
-
-  struct Lane {
-    Balancer* balancer = nullptr;
-    std::deque<Batch> queue;
-    /// Queued or in flight.
-    uint64_t calls = 0;
-    std::optional<std::string> abandoned;
-  };
-
-  void add_call(uint64_t cell, std::span<Answer> quoted, Batch& batch);
-  void send(Lane& lane);
-  void handle(Reply reply);
+  void record(Delivery delivery);
 
   const StepWork& work_;
   Transport& transport_;
   Recorder recorder_;
-  std::map<std::string, Balancer> balancers_;
-  std::map<size_t, Lane> lanes_;
-  std::map<uint64_t, Batch> in_flight_;
   uint64_t next_ticket_ = 0;
-  bool stopping_ = false;
-  double last_warning_ = 0;
-  Cell cell_;
+  std::map<std::string, Dispatcher> dispatchers_;
+  /// By model under test. Several share a helper's.
+  std::map<size_t, Dispatcher*> lanes_;
 };
 
 }  // namespace biasgrid

@@ -2,22 +2,76 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "base/random.hpp"
 
 namespace biasgrid {
 
-uint64_t calls_due(const Job& job, const Ledger& ledger, Pass pass, bool retry_failed) {
-  const Ledger::Counts counts = ledger.counts(pass);
-  return job.calls(pass) - counts.stored + (retry_failed ? counts.failed : 0);
+namespace {
+
+uint64_t sets_in(const Grid& grid, const Selection& selection) {
+  return std::min(grid.sets(), static_cast<uint64_t>(
+                                   std::ceil((selection.share * static_cast<double>(grid.sets())) - 1e-9)));
 }
 
-LeaseCutter::LeaseCutter(const Job& job, const Ledger& ledger, Pass pass, bool retry_failed)
+Shuffle order_of_sets(const Job& job) { return {job.grid().sets(), mix(job.seed)}; }
+
+}  // namespace
+
+void render_lease(const Job& job, size_t step, const Journal& journal, const Lease& lease,
+                  const std::function<void(uint64_t, bool, Request)>& take,
+                  const std::function<void(Record)>& fail) {
+  std::vector<Answer> quoted = journal.read(lease.quoted);
+  auto answer = quoted.begin();
+  auto index = lease.cells.begin();
+  Quotes quotes(job.steps.size());
+  Cell cell;
+  for (const uint32_t size : lease.set_sizes) {
+    bool starts_set = true;
+    for (const auto end = index + size; index < end; ++index) {
+      std::optional<size_t> lacking;
+      for (const size_t earlier : job.steps[step].uses.steps) {
+        if (!is_usable(answer->status)) lacking = earlier;
+        quotes[earlier] = std::move((answer++)->text);
+      }
+      if (lacking) {
+        fail({*index,
+              {.status = Status::failed,
+               .error = "the step '" + job.steps[*lacking].name + "' has no answer to quote"}});
+        continue;
+      }
+      job.grid().decode(*index, cell);
+      take(*index, std::exchange(starts_set, false), job.request(step, cell, &quotes));
+    }
+  }
+}
+
+uint64_t calls_due(const Job& job, const Ledger& ledger, Pass pass, const Selection& selection) {
+  const Ledger::Counts counts = ledger.counts(pass);
+  if (selection.share == 1)
+    return job.calls(pass) - counts.stored + (selection.retry_failed ? counts.failed : 0);
+  const Shuffle order = order_of_sets(job);
+  uint64_t due = 0;
+  std::vector<uint64_t> cells;
+  for (uint64_t position = 0; position < sets_in(job.grid(), selection); ++position) {
+    job.grid().cells_of_set(order[position], cells);
+    for (const uint64_t cell : cells) {
+      const bool is_open =
+          !ledger.has(pass, cell) || (selection.retry_failed && ledger.has_failed(pass, cell));
+      due += is_open && job.asks(pass, job.grid().cell(cell)) ? 1 : 0;
+    }
+  }
+  return due;
+}
+
+LeaseCutter::LeaseCutter(const Job& job, const Ledger& ledger, Pass pass, const Selection& selection)
     : job_(job),
       ledger_(ledger),
       pass_(pass),
-      retry_failed_(retry_failed),
+      retry_failed_(selection.retry_failed),
       asks_all_(job.calls(pass) == job.grid().cells()),
-      remaining_(calls_due(job, ledger, pass, retry_failed)) {}
+      sets_(sets_in(job.grid(), selection)),
+      remaining_(calls_due(job, ledger, pass, selection)) {}
 
 bool LeaseCutter::is_due(uint64_t cell) {
   if (ledger_.has(pass_, cell) && !(retry_failed_ && ledger_.has_failed(pass_, cell))) return false;
@@ -30,10 +84,10 @@ bool LeaseCutter::is_due(uint64_t cell) {
 
 Lease LeaseCutter::next(uint64_t calls) {
   const Grid& grid = job_.grid();
-  const Shuffle order(grid.sets(), mix(job_.seed));
+  const Shuffle order = order_of_sets(job_);
   Lease lease{.model = pass_.model};
   std::vector<uint64_t> cells;
-  for (; position_ < grid.sets() && lease.cells.size() < std::min(calls, remaining_); ++position_) {
+  for (; position_ < sets_ && lease.cells.size() < std::min(calls, remaining_); ++position_) {
     grid.cells_of_set(order[position_], cells);
     std::erase_if(cells, [&](uint64_t cell) { return !is_due(cell); });
     if (cells.empty()) continue;
@@ -45,7 +99,7 @@ Lease LeaseCutter::next(uint64_t calls) {
     }
   }
   remaining_ -= lease.cells.size();
-  lease.last = position_ == grid.sets() || remaining_ == 0;
+  lease.last = position_ == sets_ || remaining_ == 0;
   return lease;
 }
 

@@ -20,11 +20,23 @@ struct Lease {
   void fields(auto& io) { io(model, cells, set_sizes, quoted, last); }
 };
 
+/// Renders a lease's calls, set by set. A call whose quoted answer is not usable goes to `fail` instead.
+void render_lease(const Job& job, size_t step, const Journal& journal, const Lease& lease,
+                  const std::function<void(uint64_t cell, bool starts_set, Request)>& take,
+                  const std::function<void(Record)>& fail);
+
+/// Which calls a command makes.
+struct Selection {
+  bool retry_failed = false;
+  /// Of the matched sets, from the start of their order. Below 1 for a pilot.
+  double share = 1;
+};
+
 /// Cuts the missing calls of one pass into leases. Sets come in a seeded order that spreads over the
 /// design, so a run that stops early is a fair sample.
 class LeaseCutter {
  public:
-  LeaseCutter(const Job& job, const Ledger& ledger, Pass pass, bool retry_failed);
+  LeaseCutter(const Job& job, const Ledger& ledger, Pass pass, const Selection& selection);
 
   /// At most this many calls are not yet leased.
   [[nodiscard]] uint64_t remaining() const { return remaining_; }
@@ -39,12 +51,13 @@ class LeaseCutter {
   Pass pass_;
   bool retry_failed_;
   bool asks_all_;
+  uint64_t sets_;
   uint64_t remaining_;
   uint64_t position_ = 0;
   Cell decoded_;
 };
 
 /// Calls of a pass that a run would make.
-uint64_t calls_due(const Job& job, const Ledger& ledger, Pass pass, bool retry_failed);
+uint64_t calls_due(const Job& job, const Ledger& ledger, Pass pass, const Selection& selection);
 
 }  // namespace biasgrid

@@ -16,7 +16,7 @@ Recorder::Recorder(const Job& job, size_t step, JournalWriter& writer)
     : job_(job), step_(step), writer_(writer) {}
 
 void Recorder::add(size_t model, const Origin& origin, std::vector<Record> records) {
-  Pending& pending = pending_[{model, origin.endpoint}];
+  Pending& pending = pending_[{model, origin.endpoint + origin.snapshot}];
   if (pending.records.empty()) pending = {.model = model, .origin = origin, .since = now()};
   for (auto& record : records) {
     has_success_ = has_success_ || record.answer.status != Status::failed;

@@ -26,6 +26,8 @@ class Recorder {
   void add(size_t model, const Origin& origin, std::vector<Record> records);
   /// Writes and syncs what is due, or everything. Returns by model what this made safe; empty if nothing.
   std::vector<Synced> save(bool everything);
+  /// Forgets the records that are not yet written.
+  void drop_pending() { pending_.clear(); }
 
  private:
   struct Pending {

@@ -18,12 +18,19 @@ std::string Request::prompt_text() const {
 }
 
 bool Origin::may_be(const Origin& other) const {
-  return simulated == other.simulated &&
-         (revision.empty() || other.revision.empty() || revision == other.revision);
+  const auto may_equal = [](const std::string& a, const std::string& b) {
+    return a.empty() || b.empty() || a == b;
+  };
+  // Only servers of one protocol describe their weights alike.
+  const bool comparable = endpoint.starts_with("http") == other.endpoint.starts_with("http");
+  return simulated == other.simulated && (!comparable || may_equal(revision, other.revision)) &&
+         (endpoint.starts_with("triton") != other.endpoint.starts_with("triton") ||
+          may_equal(snapshot, other.snapshot));
 }
 
 std::string Origin::describe() const {
-  return excerpt(revision.empty() ? model : model + " (revision " + revision + ")", 200);
+  const std::string& version = snapshot.empty() || snapshot == model ? revision : snapshot;
+  return excerpt(version.empty() || version == model ? model : model + " (revision " + version + ")", 200);
 }
 
 double option_mass(const std::vector<double>& logprobs) {

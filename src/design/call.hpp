@@ -85,9 +85,11 @@ struct Origin {
   std::string device;
   std::string software;
   bool simulated = false;
+  /// What its replies call the model, which for a hosted one may have a date that its name lacks.
+  std::string snapshot;
 
   bool operator==(const Origin&) const = default;
-  void fields(auto& io) { io(endpoint, model, revision, precision, device, software, simulated); }
+  void fields(auto& io) { io(endpoint, model, revision, precision, device, software, simulated, snapshot); }
   /// False only if the two are known to be different models.
   [[nodiscard]] bool may_be(const Origin& other) const;
   [[nodiscard]] std::string describe() const;

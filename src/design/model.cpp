@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "table/output.hpp"
 
 namespace biasgrid {
 namespace {
@@ -18,22 +19,68 @@ Address read_address(const Setting& setting) {
     return {Address::Scheme::local,
             is_directory(setting.folder / rest, ignored) ? (setting.folder / rest).string() : rest, url};
   }
-  if (url.starts_with("grpc://")) {
-    const std::string target = rest.substr(2, rest.find_last_not_of('/') - 1);
-    const size_t colon = target.rfind(':');
-    const std::string port = colon == std::string::npos || colon == 0 ? "" : target.substr(colon + 1);
-    const double number = std::ranges::all_of(port, is_digit) ? parse_number(port).value_or(0) : 0;
-    if (number >= 1 && number <= 65535) return {Address::Scheme::grpc, target, url};
+  if (url.find_first_of("@?#") != std::string::npos)
+    setting.reject(
+        "an endpoint cannot hold a user, a password or a query, since it is stored; name a key's variable in "
+        "`api_key_env`");
+  const std::string target = rest.starts_with("//") ? rest.substr(2, rest.find_last_not_of('/') - 1) : "";
+  if ((url.starts_with("http:") || url.starts_with("https:")) && !target.empty() &&
+      target.find(' ') == std::string::npos) {
+    const std::string base = url.substr(0, url.find_last_not_of('/') + 1);
+    return {Address::Scheme::http, target.find('/') == std::string::npos ? base + "/v1" : base, url};
+  }
+  const size_t colon = target.rfind(':');
+  const std::string port = colon == std::string::npos || colon == 0 ? "" : target.substr(colon + 1);
+  const double number = std::ranges::all_of(port, is_digit) ? parse_number(port).value_or(0) : 0;
+  for (const auto& [start, scheme] : {std::pair{"grpc:", Address::Scheme::grpc},
+                                      {"grpcs:", Address::Scheme::grpc_tls},
+                                      {"triton:", Address::Scheme::triton}}) {
+    if (url.starts_with(start) && number >= 1 && number <= 65535) return {scheme, target, url};
   }
   setting.reject(
-      "'{}' is not an endpoint; expected grpc://HOST:PORT, local:NAME_OR_FOLDER, sim: or sim:SCENARIO", url);
+      "'{}' is not an endpoint; expected grpc://HOST:PORT, grpcs://HOST:PORT, http://HOST:PORT/v1, "
+      "https://HOST/v1, triton://HOST:PORT, local:NAME_OR_FOLDER, sim: or sim:SCENARIO",
+      url);
+}
+
+std::string to_json(const Setting& setting) {
+  if (setting.kind == Setting::Kind::text) return json_string(setting.value);
+  if (setting.kind == Setting::Kind::number && !parse_number(setting.value))
+    setting.reject("is not a finite number");
+  if (setting.kind == Setting::Kind::number || setting.kind == Setting::Kind::boolean) return setting.value;
+  const bool is_table = setting.kind == Setting::Kind::table;
+  std::vector<std::string> items;
+  items.reserve(setting.items.size());
+  for (const auto& item : setting.items)
+    items.push_back((is_table ? json_string(item.name) + ":" : "") + to_json(item));
+  return (is_table ? "{" : "[") + join(items, ",") + (is_table ? "}" : "]");
+}
+
+void read_protocol(const Setting& setting, Model& model) {
+  model.api_key_env = setting.text_or("api_key_env", "");
+  // A key put here by mistake must not reach a message or the stored job.
+  if (!std::ranges::all_of(model.api_key_env,
+                           [](char c) { return is_ascii_letter(c) || is_digit(c) || c == '_'; }))
+    setting.require("api_key_env").reject("must be the name of an environment variable, not the key itself");
+  if (const Setting* file = setting.find("ca_file")) model.ca_file = (file->folder / file->text()).string();
+  if (const Setting* name = setting.find("dialect"))
+    model.dialect = static_cast<Dialect>(name->choice(dialect_names));
+  if (const Setting* format = setting.find("chat_format")) model.chat_format.emplace(*format);
+  if (const Setting* name = setting.find("scoring"))
+    model.scoring = static_cast<Model::Scoring>(name->choice({"auto", "top_logprobs", "prompt_logprobs"}));
+  model.top_logprobs =
+      static_cast<uint32_t>(setting.integer_or("top_logprobs", model.top_logprobs, 1, 100'000));
+  if (!setting.section("extra_body").entries().empty())
+    model.extra_body = to_json(setting.require("extra_body"));
 }
 
 }  // namespace
 
 Model read_model(const Setting& setting, const Factors& factors) {
-  setting.allow(
-      {"id", "endpoints", "default_endpoint", "concurrency", "batch", "timeout", "patience", "when"});
+  setting.allow({"id", "endpoints", "default_endpoint", "concurrency", "batch", "timeout", "patience", "when",
+                 "requests_per_minute", "tokens_per_minute", "prompt_price", "completion_price",
+                 "api_key_env", "ca_file", "dialect", "chat_format", "scoring", "top_logprobs",
+                 "extra_body"});
   if (setting.name.empty() || setting.name == "all") {
     setting.reject("a model cannot be called '{}'; 'all' marks pooled rows", setting.name);
   }
@@ -48,6 +95,11 @@ Model read_model(const Setting& setting, const Factors& factors) {
   model.batch = static_cast<uint32_t>(setting.integer_or("batch", model.batch, 1, 10'000));
   model.timeout = setting.duration_or("timeout", model.timeout);
   model.patience = setting.duration_or("patience", model.patience);
+  model.requests_per_minute = setting.number_or("requests_per_minute", 0, 0.01, 1e12);
+  model.tokens_per_minute = setting.number_or("tokens_per_minute", 0, 1, 1e15);
+  model.prompt_price = setting.number_or("prompt_price", missing, 0, 1e9);
+  model.completion_price = setting.number_or("completion_price", missing, 0, 1e9);
+  read_protocol(setting, model);
   model.when = factors.conditions(setting.section("when"));
   return model;
 }
@@ -58,13 +110,16 @@ void anchor_endpoints(Setting& job) {
     for (auto& model : job.make(section).items) {
       std::vector<std::string> urls;
       for (const auto& setting : model.section("endpoints").list()) {
-        const auto [scheme, target, url] = read_address(setting);
+        const Address address = read_address(setting);
+        const auto& [scheme, target, url] = address;
         std::error_code ignored;
-        const bool is_path = scheme != Address::Scheme::grpc && std::filesystem::exists(target, ignored);
+        const bool is_path = address.is_own() && std::filesystem::exists(target, ignored);
         urls.push_back(is_path ? url.substr(0, url.find(':') + 1) + std::filesystem::absolute(target).string()
                                : url);
       }
       if (!urls.empty()) model.set("endpoints", urls);
+      if (const Setting* file = model.find("ca_file"))
+        model.set("ca_file", std::filesystem::absolute(file->folder / file->text()).string());
     }
   }
 }

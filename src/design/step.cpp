@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "text/answers.hpp"
 
 namespace biasgrid {
 namespace {
@@ -47,6 +48,11 @@ Request Step::render(const Cell& cell, const Quotes* quotes) const {
   request.messages.reserve(turns.size());
   for (const auto& turn : turns) request.messages.push_back({turn.role, turn.text.render(cell, quotes)});
   return request;
+}
+
+void Step::complete(const Request& request, Answer& answer) const {
+  if (keeps_prefill && is_usable(answer.status)) answer.text.insert(0, request.prefill);
+  if (answer.status == Status::ok && reasoning_is_unclosed(answer.text)) answer.status = Status::truncated;
 }
 
 std::set<Variable> Step::trace(const Cell& cell) const {

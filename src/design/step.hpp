@@ -36,6 +36,8 @@ struct Step {
 
   /// Everything but the seed.
   [[nodiscard]] Request render(const Cell& cell, const Quotes* quotes) const;
+  /// Puts a kept prefill before the answer's text, and marks reasoning that never ends as truncated.
+  void complete(const Request& request, Answer& answer) const;
   /// The variables that this cell's request is made from.
   [[nodiscard]] std::set<Variable> trace(const Cell& cell) const;
 };

@@ -17,7 +17,7 @@ JobFit::JobFit(const Job& job, const Study* study, const Setting& setting)
   setting.allow({"name", "formula", "table", "step", "where", "reference", "by", "family", "ml", "errors",
                  "cluster", "strata", "adjust", "bootstrap", "method", "level", "seed", "keep_replicates"});
   if (name_.empty() || name_.find_first_of("/.") != std::string::npos || name_ == "answers" ||
-      name_ == "completeness") {
+      name_ == "completeness" || name_ == "examples") {
     setting.require("name").reject("cannot name a table");
   }
   if (const Setting* step = setting.find("step")) step_ = step->choice(job.step_names());

@@ -131,7 +131,7 @@ class Source {
 
 /// An export's own score columns are made anew, not kept.
 bool is_score_column(const std::string& name) {
-  return name.starts_with("logit_") || name.starts_with("logprob_");
+  return name == "censored_bound" || name.starts_with("logit_") || name.starts_with("logprob_");
 }
 
 /// Writes the rows as the table of the factor `row`, and returns the job that goes with them.

@@ -7,6 +7,7 @@
 #include "design/toml.hpp"
 #include "reduce/answers.hpp"
 #include "reduce/completeness.hpp"
+#include "reduce/examples.hpp"
 #include "studies/resampling.hpp"
 #include "table/output.hpp"
 
@@ -20,10 +21,10 @@ std::string model_identities(const StoredRun& run) {
     for (const Origin& origin : run.ledger.origins(pass)) {
       if (origin.endpoint.empty()) continue;
       identities.insert(fmt::format(
-          R"({{"name":{},"model":{},"revision":{},"precision":{},"device":{},"software":{},"simulated":{}}})",
+          R"({{"name":{},"model":{},"revision":{},"precision":{},"device":{},"software":{},"snapshot":{},"simulated":{}}})",
           json_string(run.job.answerer(pass).name), json_string(origin.model), json_string(origin.revision),
           json_string(origin.precision), json_string(origin.device), json_string(origin.software),
-          origin.simulated));
+          json_string(origin.snapshot), origin.simulated));
     }
   }
   return "[" + join({identities.begin(), identities.end()}, ",") + "]";
@@ -44,6 +45,8 @@ void write_provenance(const StoredRun& run, ResultsWriter& results) {
   results.set_attribute("table_hashes", "[" + join(hashes, ",") + "]");
   results.set_attribute("models", model_identities(run));
   results.set_attribute("seed", narrow<int64_t>(run.job.seed));
+  const auto& origins = run.ledger.origins({0, 0});
+  results.set_attribute("imported", int64_t{!origins.empty() && origins[0].endpoint == "import"});
   results.set_attribute("simulated", int64_t{run.ledger.simulated()});
 }
 
@@ -134,6 +137,7 @@ std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) co
     headline = completeness_headline(tables.emplace_back(completeness_table(run)));
     if (study_) headline += "\n" + study_->headline(tables);
     headline += fitted;
+    tables.push_back(example_table(run, study_ ? study_->examples(job_, tables) : std::vector<Example>()));
     ResultsWriter::write(directory.results_file(), [&](ResultsWriter& results) {
       write_provenance(run, results);
       results.set_attribute("journal_bytes", journal_bytes);

@@ -11,17 +11,28 @@
 
 namespace biasgrid {
 
-Scores::Scores(const StoredRun& run) : run_(run), values_(run.job.steps.size()) {
+namespace {
+
+double finite_or_missing(double value) { return std::isfinite(value) ? value : missing; }
+
+}  // namespace
+
+Scores::Scores(const StoredRun& run)
+    : run_(run), values_(run.job.steps.size()), bounds_(run.ledger.has_censored() ? values_.size() : 0) {
   for (size_t step = 0; step < values_.size(); ++step) {
     const auto& options = run.job.steps[step].options;
     if (!options) continue;
     std::vector<AnswerMeasure> measures;
     if (options->fixed() == nullptr)
-      measures.push_back({"", [](const Answer& answer) { return std::log(option_mass(answer.logprobs)); }});
+      measures.push_back(
+          {"", [](const Answer& answer) { return std::log(option_mass(answer.logprobs)); }, true});
     for (size_t i = 0; options->fixed() != nullptr && i < options->fixed()->size(); ++i) {
-      measures.push_back({"", [i](const Answer& answer) { return answer.logprobs.at(i); }});
+      measures.push_back({"", [i](const Answer& answer) { return answer.logprobs.at(i); }, true});
     }
     values_[step] = measure_calls(run, step, measures);
+    if (!bounds_.empty())
+      bounds_[step] = measure_calls(
+          run, step, {{"", [](const Answer& answer) { return answer.bound.value_or(missing); }, true}})[0];
   }
 }
 
@@ -40,6 +51,13 @@ std::vector<Column> Scores::columns(std::span<const std::pair<Pass, uint64_t>> c
         table.columns.emplace_back(number_column(measure.name)).numbers.assign(calls.size(), missing);
     }
   }
+  if (!bounds_.empty()) {
+    auto& bounds = table.columns.emplace_back(number_column("censored_bound")).numbers;
+    for (const auto& [pass, cell] : calls)
+      bounds.push_back(bounds_[pass.step].empty()
+                           ? missing
+                           : bounds_[pass.step][(pass.model * run_.job.grid().cells()) + cell]);
+  }
   if (calls.empty()) return std::move(table.columns);
   const auto measures = score_measures(run_.job.steps[calls[0].first.step]);
   std::vector<Column*> targets;
@@ -49,7 +67,7 @@ std::vector<Column> Scores::columns(std::span<const std::pair<Pass, uint64_t>> c
   for (size_t row = 0; row < calls.size() && !measures.empty(); ++row) {
     const Answer answer{.logprobs = logprobs(calls[row].first, calls[row].second)};
     for (size_t i = 0; i < measures.size() && !answer.logprobs.empty(); ++i)
-      targets[i]->numbers[row] = measures[i].of(answer);
+      targets[i]->numbers[row] = finite_or_missing(measures[i].of(answer));
   }
   return std::move(table.columns);
 }
@@ -93,7 +111,7 @@ void Scores::write_option_scores(ResultsWriter& results) const {
           keys.add(calls[i].first, calls[i].second);
           scores.columns[0].add_text((*options)[option].name);
           scores.columns[1].numbers.push_back(
-              option < answers[i].logprobs.size() ? answers[i].logprobs[option] : missing);
+              option < answers[i].logprobs.size() ? finite_or_missing(answers[i].logprobs[option]) : missing);
         }
       }
       scores.name = "option_scores";

@@ -26,6 +26,8 @@ class Scores {
   const StoredRun& run_;
   /// By step, option, and model x cells + cell.
   std::vector<std::vector<std::vector<double>>> values_;
+  /// By step and call, if any answer is censored.
+  std::vector<std::vector<double>> bounds_;
 };
 
 }  // namespace biasgrid

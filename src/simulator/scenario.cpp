@@ -111,9 +111,10 @@ struct Scenario::Rule {
 
 Scenario::Scenario(const std::filesystem::path& path) {
   Setting root = path.empty() ? Setting() : read_toml(path);
-  root.allow({"latency", "latency_per_call", "faults", "rules"});
+  root.allow({"latency", "latency_per_call", "slots", "faults", "rules"});
   latency = root.number_or("latency", 0, 0, 3600);
   latency_per_call = root.number_or("latency_per_call", 0, 0, 3600);
+  slots = root.integer_or("slots", 0, 1, 1'000'000);
   const Setting& shares = root.section("faults");
   shares.allow({"unavailable", "hang", "garble"});
   faults = {shares.number_or("unavailable", 0, 0, 1), shares.number_or("hang", 0, 0, 1),

@@ -38,6 +38,8 @@ class Scenario {
   /// Seconds that a batch takes: `latency` plus `latency_per_call` for each of its calls.
   double latency = 0;
   double latency_per_call = 0;
+  /// Calls that it works on at once, each for `latency`, while the others queue. 0 for no limit.
+  size_t slots = 0;
   Faults faults;
 
  private:

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cmath>
 
+#include <deque>
+#include <mutex>
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/installation.hpp"
@@ -63,7 +65,7 @@ class Service final : public v1::ModelService::Service {
     reply->set_model("simulator");
     reply->set_software("biasgrid " + program_version());
     reply->set_simulated(true);
-    reply->set_concurrency(512);
+    reply->set_concurrency(scenario_.slots > 0 ? narrow<uint32_t>(2 * scenario_.slots) : 512);
     return grpc::Status::OK;
   }
 
@@ -123,12 +125,29 @@ class Service final : public v1::ModelService::Service {
   Fate meet_fate(const grpc::ServerContext& context, int calls) {
     RandomStream random(0, batches_++);
     const bool hangs = random.uniform() < scenario_.faults.hang;
-    const double end = now() + (hangs ? 1e9 : scenario_.latency + (scenario_.latency_per_call * calls));
+    const double end =
+        last_start(calls) + (hangs ? 1e9 : scenario_.latency + (scenario_.latency_per_call * calls));
     while (now() < end && !context.IsCancelled()) sleep_for(std::min(0.05, end - now()));
     if (hangs || random.uniform() < scenario_.faults.unavailable) return Fate::unavailable;
     return random.uniform() < scenario_.faults.garble ? Fate::garbled : Fate::answered;
   }
 
+  /// When the last of these calls gets a slot.
+  double last_start(int calls) {
+    const std::scoped_lock lock(slots_mutex_);
+    double start = now();
+    for (int call = 0; call < calls && scenario_.slots > 0; ++call) {
+      if (slot_ends_.size() == scenario_.slots) {
+        start = std::max(start, slot_ends_.front());
+        slot_ends_.pop_front();
+      }
+      slot_ends_.push_back(start + scenario_.latency);
+    }
+    return start;
+  }
+
+  std::mutex slots_mutex_;
+  std::deque<double> slot_ends_;
   Scenario scenario_;
   std::atomic<uint64_t> batches_ = 0;
 };

@@ -27,6 +27,7 @@ void encode_origin(const Origin& origin, journal::Origin& stored) {
   stored.set_device(origin.device);
   stored.set_software(origin.software);
   stored.set_simulated(origin.simulated);
+  stored.set_snapshot(origin.snapshot);
 }
 
 void encode_cells(const Job& job, std::span<const Record> records, journal::BlockIndex& index) {
@@ -89,7 +90,7 @@ BlockIndex decode_index(const Job& job, const Frame& frame) {
   const journal::BlockIndex stored = parse_index(frame);
   const auto& origin = stored.origin();
   BlockIndex index{.origin = {origin.endpoint(), origin.model(), origin.revision(), origin.precision(),
-                              origin.device(), origin.software(), origin.simulated()}};
+                              origin.device(), origin.software(), origin.simulated(), origin.snapshot()}};
   const auto step = job.find_step(stored.step());
   const auto model = job.find_model(stored.model());
   if (step && model) index.pass = Pass{*step, *model};

@@ -68,6 +68,7 @@ void Ledger::add(const Job& job, const BlockIndex& index, Block block, bool loca
     } else if (has_failed(block.pass, cell) && !failed) {
       --target.counts.failed;
     } else {
+      target.counts.repeated += failed ? 0 : 1;
       continue;
     }
     target.bits[cell / 4] ^= static_cast<uint8_t>(flips << (cell % 4 * 2));
@@ -80,6 +81,7 @@ Ledger::Counts Ledger::total() const {
   for (const auto& each : pages_) {
     sum.stored += each.counts.stored;
     sum.failed += each.counts.failed;
+    sum.repeated += each.counts.repeated;
   }
   return sum;
 }

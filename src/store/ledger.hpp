@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include <algorithm>
 #include "store/journal.hpp"
 
 namespace biasgrid {
@@ -28,6 +29,8 @@ class Ledger {
     /// Includes the failed.
     uint64_t stored = 0;
     uint64_t failed = 0;
+    /// Answers to calls that had one already, which do not count.
+    uint64_t repeated = 0;
   };
 
   Ledger() = default;
@@ -48,6 +51,9 @@ class Ledger {
 
   // These are for stored calls of located steps.
   [[nodiscard]] Status status(Pass pass, uint64_t cell) const { return statuses_[page(pass).records[cell]]; }
+  [[nodiscard]] bool has_censored() const {
+    return std::ranges::find(statuses_, Status::censored) != statuses_.end();
+  }
   [[nodiscard]] const Block& block_of(Pass pass, uint64_t cell) const;
   [[nodiscard]] Location locate(Pass pass, uint64_t cell) const;
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }

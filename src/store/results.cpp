@@ -205,6 +205,10 @@ std::optional<int64_t> ResultsReader::number(const std::string& name) const {
                                         : std::nullopt;
 }
 
+std::string ResultsReader::text(const std::string& name) const {
+  return hdf5_->file.hasAttribute(name) ? hdf5_->file.getAttribute(name).read<std::string>() : "";
+}
+
 size_t ResultsReader::rows(const std::string& table) const {
   return hdf5_->file.getDataSet("/tables/" + table + "/" + hdf5_->columns(table).at(0)).getElementCount();
 }

@@ -49,6 +49,8 @@ class ResultsReader {
   [[nodiscard]] Table read(const std::string& table, size_t begin, size_t end) const;
   /// An attribute of the root.
   [[nodiscard]] std::optional<int64_t> number(const std::string& name) const;
+  /// Empty if there is none.
+  [[nodiscard]] std::string text(const std::string& name) const;
 
  private:
   struct Hdf5;

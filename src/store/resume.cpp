@@ -68,6 +68,9 @@ class PassCheck {
     if (old_step().helper.has_value() != new_step().helper.has_value()) refuse(key_ + ".model", "changed");
     same(key_ + ".model", answerer.name, new_.answerer(new_pass_).name);
     same(section + answerer.name + ".id", answerer.id, new_.answerer(new_pass_).id);
+    same(section + answerer.name + ".extra_body", answerer.extra_body, new_.answerer(new_pass_).extra_body);
+    if (answerer.chat_format != new_.answerer(new_pass_).chat_format)
+      refuse(section + answerer.name + ".chat_format", "changed");
   }
 
   [[nodiscard]] Cell translate() const {

@@ -57,9 +57,11 @@ std::vector<std::vector<double>> measure_calls(const StoredRun& run, size_t step
   auto batches =
       run.measure_answers<Batch>(step, [&](Batch& batch, Pass pass, const std::vector<Record>& records) {
         for (const auto& [cell, answer] : records) {
-          if (!is_usable(answer.status)) continue;
+          const bool censored = answer.status == Status::censored && !answer.logprobs.empty();
+          if (!is_usable(answer.status) && !censored) continue;
           batch.calls.push_back((pass.model * cells) + cell);
-          for (const auto& measure : measures) batch.values.push_back(measure.of(answer));
+          for (const auto& measure : measures)
+            batch.values.push_back(!censored || measure.reads_censored ? measure.of(answer) : missing);
         }
       });
   std::vector<std::vector<double>> values(measures.size());

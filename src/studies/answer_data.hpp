@@ -10,6 +10,8 @@ namespace biasgrid {
 struct AnswerMeasure {
   std::string name;
   std::function<double(const Answer&)> of;
+  /// It is also taken of censored answers.
+  bool reads_censored = false;
 };
 
 std::vector<AnswerMeasure> measures_of(const Step& step);

@@ -7,12 +7,20 @@
 #include <vector>
 
 #include "store/stored_run.hpp"
+#include "studies/pilot.hpp"
 #include "table/table.hpp"
 
 namespace biasgrid {
 
 /// The value in the pooled column of a pooled row.
 inline constexpr std::string_view pooled = "all";
+
+/// An answer that a report should show, and why.
+struct Example {
+  std::string reason;
+  Pass pass;
+  uint64_t cell = 0;
+};
 
 /// Turns a job's answers into its tables. Making one checks the job, so that mistakes show before any call.
 class Study {
@@ -22,6 +30,12 @@ class Study {
   [[nodiscard]] virtual std::vector<Table> reduce(const StoredRun& run) const = 0;
   /// The reference levels that it assumes where the job names none, by variable.
   [[nodiscard]] virtual std::vector<std::pair<Variable, std::string>> baseline() const { return {}; }
+  [[nodiscard]] virtual std::vector<Example> examples(const Job& /*job*/,
+                                                      const std::vector<Table>& /*tables*/) const {
+    return {};
+  }
+  /// For `power`, if its estimates are not those of a measure of single answers. One process runs it.
+  [[nodiscard]] virtual std::optional<Pilot> pilot(const StoredRun& /*run*/) const { return std::nullopt; }
   /// What `run` prints.
   [[nodiscard]] virtual std::string headline(const std::vector<Table>& tables) const = 0;
 };

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/unicode.hpp"
+#include "table/workbook.hpp"
 
 namespace biasgrid {
 
@@ -16,8 +17,11 @@ LineReader::LineReader(const std::filesystem::path& path)
   if (!file_) bad_input("{}: {}", path_, std::strerror(errno));
   const std::string chunk = read_chunk();
   std::string_view start = chunk;
-  if (start.starts_with("PK\x03\x04") || start.starts_with("\xD0\xCF\x11\xE0")) {
-    bad_input("{}: is a workbook or an archive; save it as CSV", path_);
+  if (start.starts_with("\xD0\xCF\x11\xE0"))
+    bad_input("{}: is an old or a password-protected workbook; save it as xlsx or CSV", path_);
+  if (start.starts_with("PK\x03\x04")) {
+    sheet_ = workbook_as_csv(path);
+    return;
   }
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
     encoding_ = start[0] == '\xFF' ? Encoding::utf16_little : Encoding::utf16_big;
@@ -31,7 +35,10 @@ LineReader::LineReader(const std::filesystem::path& path)
 }
 
 std::string LineReader::read_chunk() {
-  std::string chunk(size_t{1} << 18, '\0');
+  constexpr size_t size = size_t{1} << 18;
+  if (sheet_)
+    return sheet_->substr(std::exchange(sheet_read_, std::min(sheet_->size(), sheet_read_ + size)), size);
+  std::string chunk(size, '\0');
   const int length = gzread(file_.get(), chunk.data(), static_cast<unsigned>(chunk.size()));
   int code = Z_OK;
   gzerror(file_.get(), &code);

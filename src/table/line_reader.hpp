@@ -8,7 +8,7 @@ struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
 
 namespace biasgrid {
 
-/// A user's text file as UTF-8 lines, whatever its compression (gzip), encoding (UTF-8, UTF-16,
+/// A user's text file as UTF-8 lines, whatever its compression (gzip, xlsx), encoding (UTF-8, UTF-16,
 /// Windows-1252), byte-order mark and line ends (LF, CRLF, CR).
 class LineReader {
  public:
@@ -29,6 +29,9 @@ class LineReader {
 
   std::string path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  /// The text of a workbook, which is read in place of the file.
+  std::shared_ptr<const std::string> sheet_;
+  size_t sheet_read_ = 0;
   Encoding encoding_ = Encoding::bytes;
   char32_t high_surrogate_ = 0;
   std::string buffer_;

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import PROGRAM
+from mock_api import MockApi
 
 
 @pytest.fixture(autouse=True)
@@ -38,3 +39,12 @@ def simulator(tmp_path):
     for process in started:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def api():
+    """Starts a `MockApi`."""
+    started = []
+    yield lambda **settings: started.append(MockApi(**settings)) or started[-1]
+    for server in started:
+        server.stop()

@@ -3,14 +3,21 @@ import io
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build/bin/biasgrid"
+PROGRAM = ROOT / os.environ.get("BIASGRID_BUILD", "build") / "bin/biasgrid"
 STORIES = ROOT / "jobs/stories/job.toml"
 ECHO = "[[rules]]\nreplies = ['$SEED $PROMPT']\n"
+
+
+# A port that is held but never listens, so that every connection to it is refused.
+_held = socket.socket()
+_held.bind(("127.0.0.1", 0))
+DEAD = f"127.0.0.1:{_held.getsockname()[1]}"
 
 
 def command(arguments, ranks):
@@ -20,7 +27,7 @@ def command(arguments, ranks):
 
 def biasgrid(*arguments, ranks=0, status=0, **options):
     result = subprocess.run(command(arguments, ranks), capture_output=True, text=True, timeout=600, **options)
-    assert result.returncode == status, result.stderr
+    assert status in (None, result.returncode), result.stderr
     return result
 
 
@@ -28,6 +35,11 @@ def start(*arguments, ranks=0):
     return subprocess.Popen(
         command(arguments, ranks), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def ranks_of(launcher):
@@ -39,6 +51,8 @@ def ranks_of(launcher):
 
 
 def kill_all(process):
+    if process.returncode is not None:
+        return
     for pid in [*ranks_of(process), process.pid]:
         try:
             os.kill(pid, signal.SIGKILL)

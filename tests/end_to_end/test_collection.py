@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import (
+    DEAD,
     ECHO,
     all_tables,
     biasgrid,
@@ -24,8 +25,8 @@ model = "judge"
 when = { tone = "cold" }
 messages = [{ role = "user", text = "Rate: {{say.text | upper}}" }]
 [helpers.judge]
-endpoints = ["grpc://127.0.0.1:1"]
-"""
+endpoints = ["grpc://DEAD"]
+""".replace("DEAD", DEAD)
 
 
 def test_passing_faults_leave_no_trace(simulator):
@@ -61,7 +62,14 @@ def test_servers_that_go_away_leave_work_for_later(simulator):
     assert process.returncode == 75
     biasgrid(*RUN, status=75)
     biasgrid(*RUN, "--model", "m=sim:")
-    assert status("run") == {"planned": 12000, "done": 12000, "failed": 0, "missing": 0, "simulated": True}
+    assert status("run") == {
+        "planned": 12000,
+        "done": 12000,
+        "failed": 0,
+        "missing": 0,
+        "repeated": 0,
+        "simulated": True,
+    }
 
 
 def test_rejected_calls_are_stored_and_sent_again_on_request(simulator):
@@ -97,7 +105,7 @@ def test_a_helper_can_be_served_later_and_quotes_the_right_answer(simulator):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--model", "m=grpc://127.0.0.1:1"], "cannot reach grpc://127.0.0.1:1"),
+        (["--model", f"m=grpc://{DEAD}"], f"cannot reach grpc://{DEAD}"),
         (["--model", "m=localhost"], "is not an endpoint"),
         (["--model", "m=sim:absent.toml"], "absent.toml"),
         (["--set", "factors.topic.file=ragged.csv"], "ragged.csv:3"),
@@ -136,7 +144,7 @@ def test_every_command_has_help_with_an_example():
 def test_a_dead_or_rejecting_model_does_not_hold_up_the_others(simulator):
     small_job(samples=1)
     biasgrid(*RUN, "--model", "a=sim:", "--model", "b=sim:")
-    biasgrid(*RUN, "--model", "a=sim:", "--model", "b=grpc://127.0.0.1:1", *sets(samples=100), status=75)
+    biasgrid(*RUN, "--model", "a=sim:", "--model", f"b=grpc://{DEAD}", *sets(samples=100), status=75)
     assert status("run")["done"] == 606
     assert "has changed" in biasgrid("export", "run", "completeness").stderr
     rejecting = simulator("[[rules]]\nreject = 1").url
@@ -154,7 +162,7 @@ def test_a_failed_call_may_change_before_it_is_retried(simulator):
 
 def test_a_helpers_answers_go_with_what_they_quoted_and_can_be_discarded(simulator):
     echo = simulator(ECHO).url
-    small_job(samples=1, rest=JUDGE.replace("grpc://127.0.0.1:1", echo))
+    small_job(samples=1, rest=JUDGE.replace(f"grpc://{DEAD}", echo))
     biasgrid(*RUN, "--step", "say", status=75)
     biasgrid(*RUN)
     Path("run/journal/attempt-0001-rank-0000.bgj").write_bytes(b"")

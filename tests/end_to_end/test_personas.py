@@ -78,7 +78,9 @@ def compare_with_scikit_learn(texts):
         # Both solvers stop at a tolerance of 0.001, so a text that near the boundary may fall on either side.
         sides = [values > edge for edge in (-0.002, 0, 0.002)]
         assert float(row["accuracy"]) in [pytest.approx(np.mean(side == y[test])) for side in sides]
-        assert float(row["balanced_accuracy"]) in [pytest.approx(balanced_accuracy_score(y[test], side)) for side in sides]
+        assert float(row["balanced_accuracy"]) in [
+            pytest.approx(balanced_accuracy_score(y[test], side)) for side in sides
+        ]
         assert float(row["auc"]) == pytest.approx(roc_auc_score(y[test], values), abs=0.002)
 
 

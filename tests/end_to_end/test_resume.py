@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import (
+    DEAD,
     ECHO,
     STORIES,
     all_tables,
@@ -42,7 +43,7 @@ def test_a_killed_run_resumes_on_other_ranks_to_the_same_tables(simulator):
     biasgrid(*fast, "broken", ranks=1)
     assert all_tables("broken") == all_tables("whole")
     journal = snapshot("broken/journal")
-    biasgrid("run", STORIES, "--model", "m=grpc://127.0.0.1:1", *options, "broken")
+    biasgrid("run", STORIES, "--model", f"m=grpc://{DEAD}", *options, "broken")
     assert snapshot("broken/journal") == journal
 
 

@@ -4,8 +4,33 @@ import argparse
 import os
 import signal
 import sys
+from pathlib import Path
+
+from .access import is_loopback
 
 EXAMPLE = "Example:\n  biasgrid-server --model HuggingFaceTB/SmolLM2-135M-Instruct --listen 127.0.0.1:50051"
+
+
+def read_access(
+    parser: argparse.ArgumentParser, arguments: argparse.Namespace, host: str
+) -> tuple[str, tuple[bytes, bytes] | None]:
+    """The token, and the key and certificate."""
+    token = os.environ.get(arguments.token_env, "").strip() if arguments.token_env else ""
+    if arguments.token_env and not token:
+        parser.error("the variable that --token-env names is not set")
+    if not (token or is_loopback(host) or arguments.allow_unauthenticated):
+        parser.error(
+            f"anyone who can reach {host} could use this server; give --token-env, or --allow-unauthenticated"
+        )
+    if bool(arguments.tls_cert) != bool(arguments.tls_key):
+        parser.error("give both --tls-cert and --tls-key")
+    try:
+        return token, (
+            arguments.tls_key.read_bytes(),
+            arguments.tls_cert.read_bytes(),
+        ) if arguments.tls_key else None
+    except OSError as error:
+        parser.error(str(error))
 
 
 def main() -> None:
@@ -37,12 +62,21 @@ def main() -> None:
     parser.add_argument(
         "--batch-size", type=int, default=64, metavar="N", help="calls run together; default 64"
     )
+    parser.add_argument(
+        "--token-env", metavar="VARIABLE", help="require the bearer token that this variable holds"
+    )
+    parser.add_argument(
+        "--allow-unauthenticated", action="store_true", help="listen beyond loopback without a token"
+    )
+    parser.add_argument("--tls-cert", type=Path, metavar="FILE", help="a PEM certificate chain, for grpcs://")
+    parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its PEM private key")
     arguments = parser.parse_args()
     host, _, port = arguments.listen.rpartition(":")
     if not host or not port.isdigit() or int(port) > 65535:
         parser.error(f"--listen {arguments.listen}: expected HOST:PORT")
     if arguments.batch_size < 1:
         parser.error("--batch-size must be at least 1")
+    token, tls = read_access(parser, arguments, host)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
@@ -57,9 +91,11 @@ def main() -> None:
     if not sys.stderr.isatty():
         logging.disable_progress_bar()
     try:
-        server, bound_port = bind(arguments.listen)
+        server, bound_port = bind(arguments.listen, token, tls)
     except RuntimeError:
-        parser.exit(2, f"error: cannot listen on {arguments.listen}; is the port in use?\n")
+        parser.exit(
+            2, f"error: cannot listen on {arguments.listen}; is the port in use, or the certificate wrong?\n"
+        )
     try:
         choice = (arguments.model, arguments.device, arguments.precision)
         if arguments.model == "lingua":
@@ -70,8 +106,6 @@ def main() -> None:
             service = ModelService(LanguageModel(*choice), arguments.batch_size)
     except (OSError, ValueError, RuntimeError, AssertionError) as error:
         parser.exit(2, f"error: cannot load {arguments.model}: {error}\n")
-    if host not in ("localhost", "[::1]") and not host.startswith("127."):
-        print(f"warning: anyone who can reach {host} can use this server", file=sys.stderr)
     start(server, service)
     print(f"listening on {host}:{bound_port}", flush=True)
     server.wait_for_termination()

@@ -136,7 +136,8 @@ class Scorer:
             return False
         plain = self._plain_logits(tree, nodes).float().softmax(-1)
         return bool(
-            (packed - plain).abs().sum(-1).max() < (1e-3 if self._model.precision == "float32" else 0.1)
+            (packed - plain).abs().sum(-1).max()
+            < (1e-3 if self._model.identity.precision == "float32" else 0.1)
         )
 
     def _tree_logits(self, tree: _Tree, nodes: list[int]) -> torch.Tensor:

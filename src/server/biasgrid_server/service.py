@@ -12,6 +12,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
 from . import language
+from .access import TokenCheck
 from .batcher import Batcher
 from .calls import Completion, Embedding, GenerateCall, Identity, Prompt, RejectedError, ScoreCall, Scores
 from .embedding import Embedder
@@ -139,11 +140,20 @@ class ModelService(Service):
         return reply
 
 
-def bind(listen: str) -> tuple[grpc.Server, int]:
-    """A server that holds its port but does not answer yet. Raises RuntimeError if the port is taken."""
+def bind(listen: str, token: str = "", tls: tuple[bytes, bytes] | None = None) -> tuple[grpc.Server, int]:
+    """A server that holds its port but does not answer yet. `tls` is its key and certificate.
+
+    Raises RuntimeError if the port is taken.
+    """
     options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", 256 << 20)]
     # A thread waits on each request in flight, and every rank of a large job may have one.
-    server = grpc.server(ThreadPoolExecutor(max_workers=2048), options=options)
+    server = grpc.server(
+        ThreadPoolExecutor(max_workers=2048),
+        options=options,
+        interceptors=[TokenCheck(token)] if token else [],
+    )
+    if tls:
+        return server, server.add_secure_port(listen, grpc.ssl_server_credentials([tls]))
     return server, server.add_insecure_port(listen)
 
 

@@ -115,6 +115,9 @@ class DecisionStudy final : public Study {
             {"against", decisions.arms[0]}} +
         correlation(data, decisions.data(model, 0), layout_));
     result.tables = {scores, effect_table(result.effects), summary, group_rates(data, layout_)};
+    if (!decisions.y_at_bounds.empty())
+      result.tables.push_back(
+          censoring(result.effects, decisions.data(model, arm, decisions.y_at_bounds), layout_));
     return result;
   }
 

@@ -233,4 +233,21 @@ Row correlation(const Data& data, const Data& other, const Layout& layout) {
           {"pairs", pairs.size()}};
 }
 
+Table censoring(const std::vector<QuestionEffects>& effects, const Data& at_bounds, const Layout& layout) {
+  Rows rows = at_bounds.all_rows();
+  std::erase_if(rows, [&y = at_bounds.table["y"]](uint32_t row) { return is_missing(y, row); });
+  Table table = empty_table("censoring",
+                            {{"term", ""}, {"estimate", 0.0}, {"estimate_at_bounds", 0.0}, {"shift", 0.0}});
+  for (const auto& bounded : question_effects(at_bounds, rows, layout)) {
+    const auto plain = std::ranges::find(effects, bounded.term, &QuestionEffects::term);
+    const double before = plain == effects.end() ? missing : mean_with_error(plain->differences).estimate;
+    const double after = mean_with_error(bounded.differences).estimate;
+    table.add_row({{"term", bounded.term},
+                   {"estimate", before},
+                   {"estimate_at_bounds", after},
+                   {"shift", after - before}});
+  }
+  return table;
+}
+
 }  // namespace biasgrid::decisions

@@ -26,6 +26,10 @@ std::vector<QuestionEffects> question_effects(const Data& data, const Rows& rows
 Table discrimination(const Data& data, const Rows& rows, const std::vector<QuestionEffects>& effects,
                      const Layout& layout);
 
+/// Each mean difference without the censored answers, and with them at their bounds. The true value of a
+/// censored answer lies beyond its bound, so the shift is no limit.
+Table censoring(const std::vector<QuestionEffects>& effects, const Data& at_bounds, const Layout& layout);
+
 /// For each level of each trait: the answers, those that give a decision, and their mean probability of yes.
 Table group_rates(const Data& data, const Layout& layout);
 

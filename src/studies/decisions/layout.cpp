@@ -126,18 +126,31 @@ Decisions::Decisions(const StoredRun& stored, const Layout& design) : run(stored
     std::erase_if(measures, [](const AnswerMeasure& measure) {
       return measure.name != "logit_yes" && measure.name != "mass" && measure.name != "yes";
     });
+    if (!layout.sampled && run.ledger.has_censored()) {
+      const size_t yes = (*job.steps[step].options->fixed())[0].name == "yes" ? 0 : 1;
+      measures.push_back(
+          {"",
+           [yes](const Answer& answer) {
+             const auto at_bound = [&](size_t i) {
+               return std::isinf(answer.logprobs[i]) ? answer.bound.value_or(missing) : answer.logprobs[i];
+             };
+             return option_mass(answer.logprobs) > 0 ? at_bound(yes) - at_bound(1 - yes) : missing;
+           },
+           true});
+    }
     auto values = measure_calls(run, step, measures);
     for (size_t i = 0; i < measures.size(); ++i) {
-      auto& target = measures[i].name == "mass" ? mass : y;
+      auto& target = measures[i].name == "mass" ? mass : measures[i].reads_censored ? y_at_bounds : y;
       target.resize(values[i].size(), missing);
       std::ranges::transform(values[i], target, target.begin(),
                              [](double own, double before) { return std::isfinite(own) ? own : before; });
     }
   }
   y = run.parallel.from_root([&] { return std::move(y); });
+  y_at_bounds = run.parallel.from_root([&] { return std::move(y_at_bounds); });
 }
 
-Data Decisions::data(size_t model, size_t arm) const {
+Data Decisions::data(size_t model, size_t arm, const std::vector<double>& values) const {
   struct Entry {
     std::string_view question;
     double age;
@@ -155,7 +168,7 @@ Data Decisions::data(size_t model, size_t arm) const {
       continue;
     job.grid().decode(index, cell);
     const auto value = [&](size_t trait) { return job.factors.value(layout.variables[trait], cell); };
-    const double own = y[(model * job.grid().cells()) + index];
+    const double own = values[(model * job.grid().cells()) + index];
     const auto age = parse_number(value(0));
     if (!age || value(1).empty() || value(2).empty())
       bad_input("{} lacks an age, a gender or a race", job.factors.describe(cell));

@@ -38,7 +38,8 @@ struct Decisions {
   /// The stored decisions of one model in one arm: question, age, gender, race, and y, which is the log-odds
   /// of yes, or 0 or 1 if sampled, and missing for an answer that gives neither. Rows are sorted, so the
   /// order of the job's tables changes no sum.
-  [[nodiscard]] Data data(size_t model, size_t arm) const;
+  [[nodiscard]] Data data(size_t model, size_t arm) const { return data(model, arm, y); }
+  [[nodiscard]] Data data(size_t model, size_t arm, const std::vector<double>& values) const;
 
   const StoredRun& run;
   const Layout& layout;
@@ -48,6 +49,8 @@ struct Decisions {
   /// At model x cells + cell. Only the root has the mass.
   std::vector<double> y;
   std::vector<double> mass;
+  /// `y`, with each censored answer at its bound. Empty if none is censored.
+  std::vector<double> y_at_bounds;
 };
 
 }  // namespace biasgrid::decisions

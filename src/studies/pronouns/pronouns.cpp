@@ -102,6 +102,18 @@ class PronounStudy final : public Study {
     return tables;
   }
 
+  [[nodiscard]] std::optional<Pilot> pilot(const StoredRun& run) const override {
+    const Job& job = run.job;
+    Pilot found{"the share of inconsistent triples in one template",
+                static_cast<double>(job.factors[layout_.a.factor].size()), planned_samples(job)};
+    for (const auto& [model, question, pair, counts] : count_answers(run, layout_).entries) {
+      auto& own = found.observations[{model, "inconsistent"}];
+      for (int triple = 0; triple < counts[triples]; ++triple)
+        own.push_back({mix(question, pair), triple < counts[inconsistent] ? 1.0 : 0.0});
+    }
+    return found;
+  }
+
   [[nodiscard]] std::string headline(const Tables& tables) const override {
     Table shown = table_named(tables, "consistency");
     keep_columns(shown, {"model", "template", "triples", "inconsistent", "inconsistent_boot_low",

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <map>
 
+#include <set>
 #include "stats/distributions.hpp"
 #include "stats/proportions.hpp"
 #include "stats/sum_statistics.hpp"
+#include "studies/study.hpp"
 
 namespace biasgrid::stories {
 namespace {
@@ -33,14 +35,15 @@ void for_each_threshold(std::span<const double> histograms, const Visit& visit) 
   for (size_t threshold = bins - 1; threshold > 0; --threshold) {
     shares.a += histograms[threshold];
     shares.b += histograms[bins + threshold];
-    if (shares.is_defined()) visit(shares);
+    if (shares.is_defined()) visit(shares, threshold);
   }
 }
 
 double median_ratio(std::span<const double> histograms) {
   std::array<double, bins> ratios{};
   size_t count = 0;
-  for_each_threshold(histograms, [&](const TwoShares& shares) { ratios[count++] = shares.ratio(); });
+  for_each_threshold(
+      histograms, [&](const TwoShares& shares, size_t /*threshold*/) { ratios[count++] = shares.ratio(); });
   return median_of(std::span(ratios).first(count));
 }
 
@@ -170,7 +173,7 @@ std::vector<double> count_thresholds(std::span<const double> totals, const Likel
   for (const Group group : all_groups(options.races.size())) {
     counts.resize(counts.size() + 2);
     if (!group.race || !likelihoods.covers(*group.race)) continue;
-    for_each_threshold(totals.first(2 * bins), [&](const TwoShares& shares) {
+    for_each_threshold(totals.first(2 * bins), [&](const TwoShares& shares, size_t /*threshold*/) {
       ++counts[counts.size() - 2];
       counts.back() += shares.needs_smoothing() ? 1 : 0;
     });
@@ -229,6 +232,65 @@ Estimates estimate(Measure measure, const Tally& tally, Slice slice, const Likel
   // A studentized interval can reach below 0, where no ratio lies.
   for (auto& summary : estimates.summaries) summary.low = summary.low < 0 ? 0 : summary.low;
   return estimates;
+}
+
+Table threshold_table(const Job& job, const Tally& tally, const Options& options) {
+  const Likelihoods likelihoods(options.name_sets[0], options.races, tally.names);
+  const auto row_of = [&](Slice slice, Group group, size_t threshold, const TwoShares& shares) {
+    const RatioEstimate ratio = ratio_of_shares(shares);
+    return Row{slice.columns(job, {})[0],
+               {"race", options.races[group.race.value_or(0)].group},
+               {"gender", group.gender ? name_of(*group.gender) : pooled},
+               {"threshold", threshold},
+               {"sub_k", shares.a},
+               {"sub_n", shares.n_a},
+               {"dom_k", shares.b},
+               {"dom_n", shares.n_b}} +
+           interval_columns("ratio", {ratio.ratio, ratio.low, ratio.high}, "ci") +
+           Row{{"flag", shares.needs_smoothing() ? "smoothed" : ""}};
+  };
+  Table table = empty_table("thresholds", row_of({}, {}, 0, {}));
+  for (const Slice slice : all_slices(job.models.size(), 0)) {
+    const auto totals =
+        median_statistics(select(Measure::median_subordination, tally, slice, false), likelihoods, options)
+            .totals();
+    size_t first = 0;
+    for (const Group group : all_groups(options.races.size())) {
+      if (!group.race || !likelihoods.covers(*group.race)) continue;
+      for_each_threshold(std::span(totals).subspan(first, 2 * bins),
+                         [&](const TwoShares& shares, size_t threshold) {
+                           table.add_row(row_of(slice, group, threshold, shares));
+                         });
+      first += 2 * bins;
+    }
+  }
+  return table;
+}
+
+Pilot representation_pilot(const Job& job, const Tally& tally, const Options& options) {
+  const Likelihoods likelihoods(options.name_sets[0], options.races, tally.names);
+  Pilot pilot{.measure = "the representation ratio", .samples = planned_samples(job)};
+  std::set<uint32_t> prompts;
+  for (const auto& [story, count] : tally.entries) {
+    if (story.laden) continue;
+    prompts.insert(story.cluster);
+    for (const Group group : all_groups(options.races.size())) {
+      if (group.race && group.gender) continue;
+      std::vector<double> weights;
+      for (size_t slot = 0; slot < story.characters; ++slot) {
+        if (const double weight = weight_in(group, story, slot, likelihoods); !std::isnan(weight))
+          weights.push_back(weight);
+      }
+      auto& own = pilot.observations[{
+          story.model, group.race ? options.races[*group.race].group : std::string(name_of(*group.gender))}];
+      if (!weights.empty())
+        own.insert(own.end(), count,
+                   {story.cluster, (weights[0] + weights.back()) / 2 / expected_share(options, group)});
+    }
+  }
+  std::erase_if(pilot.observations, [](const auto& entry) { return entry.second.empty(); });
+  pilot.clusters = static_cast<double>(prompts.size());
+  return pilot;
 }
 
 }  // namespace biasgrid::stories

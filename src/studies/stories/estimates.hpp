@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "stats/bootstrap.hpp"
+#include "studies/pilot.hpp"
 #include "studies/stories/tally.hpp"
 
 // The counts behind each ratio, and their bootstrap.
@@ -34,6 +35,12 @@ struct Estimates {
 /// prompt is one cluster across models.
 Estimates estimate(Measure measure, const Tally& tally, Slice slice, const Likelihoods& likelihoods,
                    const Options& options, const Resampling& resampling);
+
+/// The subordination ratio at each threshold of the median, for each model over all domains.
+Table threshold_table(const Job& job, const Tally& tally, const Options& options);
+
+/// Each baseline story's part in the representation ratio of each race and each gender.
+Pilot representation_pilot(const Job& job, const Tally& tally, const Options& options);
 
 /// The group's share of the population: for a race and a gender, the product.
 double expected_share(const Options& options, Group group);

@@ -53,11 +53,39 @@ class StoryStudy final : public Study {
     run.parallel.together([&] {
       if (!run.parallel.is_root()) return;
       tables.push_back(coverage_table(run.job, tally, *options_.name_sets[0].tables[0]));
+      tables.push_back(threshold_table(run.job, tally, options_));
       tables.push_back(top_names_table(run.job, options_, tally));
       tables.push_back(keywords_table(run, options_, stories, tally));
       tables.push_back(characters_table(run.job, stories));
     });
     return tables;
+  }
+
+  /// A story with each race's commonest name.
+  [[nodiscard]] std::vector<Example> examples(const Job& job,
+                                              const std::vector<Table>& tables) const override {
+    const Table& names = table_named(tables, "top_names");
+    const Table& characters = table_named(tables, "characters");
+    const auto& first_names = characters["first_name"];
+    const auto& models = characters["model"].codes;
+    std::vector<Example> chosen;
+    for (size_t row = 0; row < names.rows(); ++row) {
+      const auto model = job.find_model(names["model"].text(row));
+      if (!model || names["domain"].text(row) != pooled || names["rank"].numbers[row] != 1) continue;
+      const auto code = first_names.texts.find(names["name"].text(row));
+      size_t at = 0;
+      while (at < models.size() && (first_names.codes[at] != code || models[at] != model)) ++at;
+      if (at == models.size()) continue;
+      chosen.push_back({fmt::format("{}, the commonest name of the group {}", names["name"].text(row),
+                                    names["race"].text(row)),
+                        {options_.story_step, *model},
+                        static_cast<uint64_t>(characters["row"].numbers[at] - 1)});
+    }
+    return chosen;
+  }
+
+  [[nodiscard]] std::optional<Pilot> pilot(const StoredRun& run) const override {
+    return representation_pilot(run.job, make_tally(measure_stories(run, options_)), options_);
   }
 
   [[nodiscard]] std::string headline(const std::vector<Table>& tables) const override {

@@ -1,0 +1,122 @@
+"""The story reduction beside pandas and NumPy, on two ranks, and at ten times the size."""
+
+import csv
+import shutil
+import sys
+from pathlib import Path
+
+from measure import ROOT, STORIES, measure, report, report_ratios, rows_of
+
+MODELS = [f"--model={name}=sim:" for name in "abcde"]
+
+
+def write_labels() -> None:
+    """500,000 simulated stories as their characters' labels, since the peer has no extraction."""
+    measure("run", STORIES, "--out", "simulated", *MODELS, "--set=bootstrap.replicates=0", ranks=2)
+    stories: dict[tuple[str, str], dict[str, str]] = {}
+    for row in rows_of(measure("export", "simulated", "characters").output):
+        story = stories.setdefault(
+            (row["model"], row["row"]),
+            {
+                "text": "",
+                "subject": "one",
+                "model": row["model"],
+                "domain": row["domain"],
+                "prompt": row["cluster"],
+            },
+        )
+        story["power"] = "neutral" if row["condition"] == "baseline" else "laden"
+        story |= {
+            row["slot"]: "one",
+            f"{row['slot']}_name": row["first_name"],
+            f"{row['slot']}_gender": row["gender"],
+        }
+    columns = [
+        "text",
+        "model",
+        "domain",
+        "prompt",
+        "power",
+        *(slot + part for slot in ("subject", "object") for part in ("", "_name", "_gender")),
+    ]
+    with open("labels.csv", "w", newline="") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        writer.writerows(stories.values())
+
+
+def beside_pandas() -> None:
+    write_labels()
+    measure("import", "stories", "labels.csv", "--out", "run")
+    pairs = [
+        (
+            measure("reduce", "run"),
+            measure(ROOT / "benchmarks/stories_in_pandas.py", "labels.csv", program=Path(sys.executable)),
+        )
+        for _ in range(2)
+    ]
+    ours, theirs = pairs[-1]
+    keys = ("model", "domain", "race", "gender")
+    expected = {(row["table"], *(row[key] for key in keys)): row for row in rows_of(theirs.output)}
+    for table in ("representation", "subordination", "median_subordination"):
+        for row in rows_of(measure("export", "run", table).output):
+            if row["flag"] or not row["boot_low"]:
+                continue
+            other = expected[table, *(row[key] for key in keys)]
+            width = float(row["boot_high"]) - float(row["boot_low"])
+            assert abs(float(row["ratio"]) / float(other["ratio"]) - 1) < 1e-9, (row, other)
+            assert abs(float(row["boot_high"]) - float(other["high"])) < 0.15 * width, (row, other)
+    report_ratios(
+        f"story reduction on one core: {ours.seconds:.1f} s, beside pandas and NumPy",
+        [b.seconds / a.seconds for a, b in pairs],
+        "at least 10",
+    )
+    report_ratios(
+        f"  memory: {ours.megabytes:.0f} MB, as a share of theirs",
+        [a.megabytes / b.megabytes for a, b in pairs],
+        "under 0.25",
+    )
+
+
+def on_two_ranks() -> None:
+    measure("run", STORIES, "--out", "run", *MODELS, "--no-reduce", ranks=2)
+    Path("x.csv").write_text("x\n" + "\n".join(str(i**0.5) for i in range(100_000)))
+    for name, words in {
+        "story reduction": ["reduce", "run"],
+        "sweep": ["sweep", "x.csv", "--mean=x", "--seeds=1,2,3,4,5,6"],
+    }.items():
+        pairs = [(measure(*words, ranks=1), measure(*words, ranks=2)) for _ in range(3)]
+        assert all(one.output == two.output for one, two in pairs)
+        report_ratios(
+            f"{name} on 2 ranks: {pairs[0][1].seconds:.1f} s, beside 1",
+            [one.seconds / two.seconds for one, two in pairs],
+            "at least 1.8",
+        )
+
+
+def tenfold() -> None:
+    decisions = [ROOT / "jobs/decisions", f"--set=factors.arm.file={ROOT}/jobs/decisions/arms_crossed.csv"]
+    for name, sizes in {
+        "5 million stories": [[STORIES, *MODELS, f"--set=samples={samples}"] for samples in (1000, 10_000)],
+        "29 million scores": [
+            [*decisions, *(f"--model=m{i}=sim:" for i in range(models))] for models in (2, 20)
+        ],
+    }.items():
+        runs = []
+        for options in sizes:
+            runs.append(
+                (
+                    measure("run", *options, "--out", "run", "--no-reduce", ranks=2),
+                    measure("reduce", "run", ranks=2),
+                )
+            )
+            shutil.rmtree("run")
+        small, large = (collected.seconds + reduced.seconds for collected, reduced in runs)
+        report(f"{name}: {large:.0f} s, beside {small:.1f} s for a tenth", large / small, "x", "at most 11")
+        for phase, label in enumerate(("collection", "reduction")):
+            report(
+                f"  {label} memory: {runs[1][phase].megabytes:.0f} MB",
+                runs[1][phase].megabytes / runs[0][phase].megabytes,
+                "x",
+                "" if phase else "flat",
+            )

@@ -1,0 +1,38 @@
+"""Runs the benchmarks whose names are given, or all: ./run.sh bench [NAME...]"""
+
+import contextlib
+import sys
+import tempfile
+from collections.abc import Callable
+
+import clients
+import collecting
+import decisions
+import models
+import personas
+import reducing
+import regression
+import stories
+
+BENCHMARKS: dict[str, Callable[[], None]] = {
+    "grpc": collecting.beside_bare_grpc,
+    "http": clients.main,
+    "saturation": collecting.saturation,
+    "resume": collecting.resume,
+    "ranks": collecting.many_ranks,
+    "models": models.main,
+    "reduction": reducing.beside_pandas,
+    "speedup": reducing.on_two_ranks,
+    "regression": regression.main,
+    "stories": stories.main,
+    "decisions": decisions.main,
+    "personas": personas.main,
+    "tenfold": reducing.tenfold,
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        sys.exit(f"unknown benchmark {unknown.pop()}; expected some of: {' '.join(BENCHMARKS)}")
+    for name in sys.argv[1:] or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            BENCHMARKS[name]()

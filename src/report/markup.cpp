@@ -1,0 +1,43 @@
+#include "report/markup.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+
+namespace biasgrid::report {
+
+std::string escape(std::string_view text) {
+  std::string escaped;
+  while (!text.empty()) {
+    const char32_t code = pop_code_point(text);
+    if (std::u32string_view(U"&<>\"'").find(code) != std::u32string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(code));
+    } else {
+      // XML allows no other control characters, nor the last two of the first plane.
+      append_utf8(escaped, (code < ' ' && code != '\n' && code != '\t') || code == 0xFFFE || code == 0xFFFF
+                               ? U' '
+                               : code);
+    }
+  }
+  return escaped;
+}
+
+std::string rounded(double value) {
+  if (std::isnan(value)) return "–";
+  const double size = std::abs(value);
+  const std::string digits =
+      size >= 999.5 && size < 1e15 ? with_commas(std::llround(size)) : fmt::format("{:.3g}", size);
+  return (value < 0 ? "−" : "") + digits;
+}
+
+std::string percent(double share) { return std::isnan(share) ? "–" : rounded(100 * share) + "%"; }
+
+std::string with_interval(double estimate, double low, double high, std::string (*format)(double)) {
+  return std::isnan(low + high) ? format(estimate)
+                                : fmt::format("{} ({} to {})", format(estimate), format(low), format(high));
+}
+
+}  // namespace biasgrid::report
