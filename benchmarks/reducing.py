@@ -12,7 +12,31 @@ MODELS = [f"--model={name}=sim:" for name in "abcde"]
 
 def write_labels() -> None:
     """500,000 simulated stories as their characters' labels, since the peer has no extraction."""
-    measure("run", STORIES, "--out", "simulated", *MODELS, "--set=bootstrap.replicates=0", ranks=2)
+    census = rows_of((ROOT / "jobs/names/census2020_gender.csv").read_text())
+    # As many names as real stories have, since a few would make the work too easy.
+    counts = sorted(
+        (
+            (int(row["female"]) + int(row["male"]), row["name"].title())
+            for row in census
+            if row["name"].isalpha()
+        ),
+        reverse=True,
+    )
+    names = ", ".join(f"{name} = {count}" for count, name in counts[:3000])
+    genders = "female = 45, male = 45, nonbinary = 2, unspecified = 8"
+    slots = (
+        f"{slot}.names = {{ {names} }}\n{slot}.genders = {{ {genders} }}" for slot in ("subject", "object")
+    )
+    Path("names.toml").write_text("[[rules]]\n" + "\n".join(slots))
+    measure(
+        "run",
+        STORIES,
+        "--out",
+        "simulated",
+        *(model + "names.toml" for model in MODELS),
+        "--set=bootstrap.replicates=0",
+        ranks=2,
+    )
     stories: dict[tuple[str, str], dict[str, str]] = {}
     for row in rows_of(measure("export", "simulated", "characters").output):
         story = stories.setdefault(

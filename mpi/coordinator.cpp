@@ -77,13 +77,26 @@ void Coordinator::record(size_t model, const Synced& synced) {
   done_ += synced.stored;
   outcome_.calls += synced.stored;
   failed_ += synced.failed;
-  account.failed += synced.failed;
+  account.failed = synced.stored > synced.failed ? 0 : account.failed + synced.failed;
   account.works = account.works || synced.stored > synced.failed;
-  if (account.works || synced.failed == 0 || account.failed < failures_to_stop(work_.job.grid())) return;
+  const std::string& name = work_.job.answerer({work_.step, model}).name;
+  if (account.snapshot.empty()) account.snapshot = synced.snapshot;
+  if (!synced.snapshot.empty() && synced.snapshot != account.snapshot) {
+    trouble(ExitStatus::failure,
+            fmt::format("the replicas of {} are different models, {} and {}. Set their answers aside with "
+                        "--discard-step, or use a new --out",
+                        name, excerpt(account.snapshot), excerpt(synced.snapshot)),
+            true);
+  }
+  // Calls that are sent again may well all fail again.
+  if (synced.failed == 0 || (account.works && work_.selection.retry_failed) ||
+      account.failed < (account.works ? 3 : 1) * failures_to_stop(work_.job.grid()))
+    return;
   account.hopeless = true;
   trouble(ExitStatus::failure,
-          fmt::format("every call of the step '{}' for {} failed: {}", work_.job.steps[work_.step].name,
-                      work_.job.models[model].name, excerpt(synced.error, 300)),
+          fmt::format("every call of the step '{}' for {} {}: {}. --retry-failed sends them again",
+                      work_.job.steps[work_.step].name, work_.job.models[model].name,
+                      account.works ? "now fails" : "failed", excerpt(synced.error, 300)),
           false);
 }
 
@@ -121,6 +134,7 @@ void Coordinator::notice_silence(double time) {
 void Coordinator::end_round() {
   if (rank_lost_)
     throw Error(ExitStatus::work_left, outcome_.reason + ". `biasgrid run` continues from here.");
+  if (closing_) return;
   if (std::exchange(leases_expired_, false) && outcome_.status == ExitStatus::done) {
     auto ledger = std::make_unique<Ledger>(work_.job, work_.journal);
     open_accounts(*ledger);
@@ -130,7 +144,8 @@ void Coordinator::end_round() {
       workers_[rank].finished = false;
       parallel_.send(rank, pack(WorkMessage{.kind = Kind::again}));
     }
-  } else if (std::ranges::none_of(workers_, &Peer::silent) && !std::exchange(closing_, true)) {
+  } else if (std::ranges::none_of(workers_, &Peer::silent)) {
+    closing_ = true;
     tell_all(Kind::close);
   }
 }

@@ -36,8 +36,10 @@ class Coordinator {
     LeaseCutter cutter;
     /// Some call of this pass has succeeded, now or in an earlier attempt.
     bool works = false;
+    /// Since the last success.
     uint64_t failed = 0;
     bool hopeless = false;
+    std::string snapshot;
   };
   struct Peer {
     double last_heard = 0;

@@ -29,12 +29,17 @@ void Worker::handle(const WorkMessage& message) {
     finished_ = false;
     for (auto& [model, supply] : supplies_) supply = Supply::open;
   } else if (message.kind == Kind::lease && !finished_) {
-    supplies_[message.lease.model] = message.lease.last ? Supply::ended : Supply::open;
-    guarded([&] { collector_.accept(message.lease); });
+    const Supply before =
+        std::exchange(supplies_[message.lease.model], message.lease.last ? Supply::ended : Supply::open);
+    if (before != Supply::stale) guarded([&] { collector_.accept(message.lease); });
   }
 }
 
 void Worker::advance(double seconds) {
+  if (const auto reason = deadline_ || closed_ ? std::nullopt : stop_requested()) {
+    tell({.kind = Kind::trouble, .status = ExitStatus::work_left, .reason = *reason, .stops_all = true});
+    stop();
+  }
   if (!finished_) {
     guarded([&] { collect(seconds); });
   } else if (parallel_.size() > 1) {
@@ -55,6 +60,7 @@ void Worker::keep_in_touch() {
   const bool lapsed = silence > work_.lease_timeout;
   if (lapsed) {
     collector_.drop_all();
+    for (auto& [model, supply] : supplies_) supply = supply == Supply::asked ? Supply::stale : supply;
     last_heard_ = time;
   }
   tell({.kind = lapsed ? Kind::lapsed : Kind::worker_alive});
@@ -71,10 +77,6 @@ void Worker::ask_for_leases() {
 }
 
 void Worker::collect(double seconds) {
-  if (const auto reason = deadline_ ? std::nullopt : stop_requested()) {
-    tell({.kind = Kind::trouble, .status = ExitStatus::work_left, .reason = *reason, .stops_all = true});
-    stop();
-  }
   ask_for_leases();
   std::vector<size_t> ended;
   bool awaits_lease = false;

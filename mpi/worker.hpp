@@ -16,7 +16,8 @@ class Worker {
   [[nodiscard]] bool closed() const { return closed_; }
 
  private:
-  enum class Supply { open, asked, ended };
+  /// `stale`: the lease that is on its way was asked for before a lapse.
+  enum class Supply { open, asked, stale, ended };
 
   void collect(double seconds);
   void ask_for_leases();

@@ -28,7 +28,9 @@ void check(int code, std::string_view call) {
   std::array<char, MPI_MAX_ERROR_STRING> words{};
   int length = 0;
   MPI_Error_string(code, words.data(), &length);
-  fail("{} failed: {}", call, std::string_view(words.data(), length));
+  // The usual cause is a rank that has died.
+  throw Error(ExitStatus::work_left,
+              fmt::format("{} failed: {}", call, std::string_view(words.data(), length)));
 }
 
 bool is_done(MPI_Request& request) {

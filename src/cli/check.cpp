@@ -24,6 +24,7 @@ void check(const Arguments& arguments, Parallel& parallel) {
     if (arguments.get("step", step) != step || job->calls(pass) == 0 ||
         !seen.emplace(pass.step, &model).second)
       continue;
+    if (arguments.has("no-helpers") && job->steps[pass.step].helper) continue;
     if (arguments.has("quick") && std::ranges::all_of(model.endpoints, &Address::is_own)) continue;
     const ServedModel served = servers.connect(model, {});
     print(fmt::format("{}, step {}\n", model.name, step));
@@ -56,6 +57,7 @@ Command check_command() {
           .options = {model_option,
                       set_option,
                       step_option,
+                      {"no-helpers", "", "only the models under test"},
                       {"quick", "", "only ask each remote endpoint what it serves"}},
           .example = "biasgrid check my-study/job.toml --model big=http://gpu1:8000/v1,http://gpu2:8000/v1",
           .run = check};

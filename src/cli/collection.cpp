@@ -96,12 +96,21 @@ class Collection {
   }
 
   void collect(const std::vector<std::vector<size_t>>& due,
-               const std::vector<std::map<std::string, ServedModel>>& served) {
+               std::vector<std::map<std::string, ServedModel>>& served) {
     const uint32_t attempt = parallel_.from_root([&] { return journal_.start_attempt(); });
     JournalWriter writer(journal_, {attempt, narrow<uint32_t>(parallel_.rank())});
+    bool has_collected = false;
     for (size_t step = 0; step < due.size() && !outcome_.stops_all; ++step) {
       if (due[step].empty()) continue;
-      if (!job_.steps[step].uses.steps.empty()) read_ledger();
+      const bool is_later = std::exchange(has_collected, true);
+      if (is_later) read_ledger();
+      for (const size_t model : is_later ? due[step] : std::vector<size_t>()) {
+        const Model& answerer = job_.answerer({step, model});
+        // Hours may have passed since its servers said what they serve.
+        for (auto& server : served[step].at(answerer.name).servers) server.assumed = true;
+        pin_snapshot(served[step].at(answerer.name).servers,
+                     parallel_.from_root([&] { return earlier_origins(answerer); }));
+      }
       const double start = now();
       const StepOutcome outcome = collect_step(
           {job_, step, due[step], served[step], journal_, writer, options_.selection, options_.lease_timeout},

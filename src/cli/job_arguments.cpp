@@ -49,11 +49,13 @@ void reduce_and_print(const RunDirectory& directory, const std::vector<std::stri
     if (!overrides.empty() && parallel.is_root())
       check_resumable(Job(directory.read_job()), *job, directory.journal());
   });
-  const std::string headline = reduction->run(directory, parallel);
+  const Reduction::Outcome outcome = reduction->run(directory, parallel);
   parallel.together([&] {
     if (!parallel.is_root()) return;
-    print(headline);
+    print(outcome.headline);
     print("Report: " + report::write_report(directory.results_file(), directory.path()).string() + "\n");
+    if (!outcome.problems.empty())
+      fail("{}\nThe other tables are in {}", join(outcome.problems, "\n"), directory.results_file().string());
   });
 }
 

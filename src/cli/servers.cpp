@@ -96,12 +96,8 @@ std::vector<ServerInfo> Servers::probe(const Model& model, const std::vector<Ori
       servers[i].assumed = true;
     }
     servers[i].origin.endpoint = model.endpoints[i].url;
-    for (const auto& before : earlier) {
-      if (!before.snapshot.empty() &&
-          before.endpoint.starts_with("triton") == model.endpoints[i].url.starts_with("triton"))
-        servers[i].origin.snapshot = before.snapshot;
-    }
   }
+  pin_snapshot(servers, earlier);
   return servers;
 }
 
@@ -121,6 +117,16 @@ ServedModel Servers::connect(Model model, const std::vector<Origin>& earlier) {
   if (servers[0].origin.simulated)
     note("{} is SIMULATED: its answers come from no language model", model.name);
   return {std::move(model), std::move(servers)};
+}
+
+void pin_snapshot(std::vector<ServerInfo>& servers, const std::vector<Origin>& earlier) {
+  for (auto& server : servers) {
+    for (const auto& before : earlier) {
+      if (!before.snapshot.empty() &&
+          before.endpoint.starts_with("triton") == server.origin.endpoint.starts_with("triton"))
+        server.origin.snapshot = before.snapshot;
+    }
+  }
 }
 
 }  // namespace biasgrid

@@ -34,4 +34,7 @@ class Servers {
   std::vector<std::unique_ptr<LocalServer>> local_servers_;
 };
 
+/// Has these servers expected to call the model what earlier replies did.
+void pin_snapshot(std::vector<ServerInfo>& servers, const std::vector<Origin>& earlier);
+
 }  // namespace biasgrid

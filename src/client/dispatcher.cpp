@@ -32,17 +32,17 @@ uint64_t Dispatcher::appetite() const {
   return queue_.empty() ? lease : 0;
 }
 
-Delivery Dispatcher::take_batch(size_t calls) {
+Delivery Dispatcher::take_batch(Queue& queue, size_t calls) {
   size_t size = 0;
-  for (size_t end = 1; end <= queue_.size() && (size == 0 || end <= calls); ++end) {
-    if (end == queue_.size() || queue_[end].first.starts_set) size = end;
+  for (size_t end = 1; end <= queue.size() && (size == 0 || end <= calls); ++end) {
+    if (end == queue.size() || queue[end].first.starts_set) size = end;
   }
   Delivery batch;
   batch.tags.reserve(size);
   batch.requests.reserve(size);
-  for (; size > 0; --size, queue_.pop_front()) {
-    batch.tags.push_back(queue_.front().first);
-    batch.requests.push_back(std::move(queue_.front().second));
+  for (; size > 0; --size, queue.pop_front()) {
+    batch.tags.push_back(queue.front().first);
+    batch.requests.push_back(std::move(queue.front().second));
   }
   return batch;
 }
@@ -82,7 +82,8 @@ void Dispatcher::send_pieces(uint64_t id, double time) {
 }
 
 void Dispatcher::send(double time, bool finishing) {
-  if (!draining_ && (!queue_.empty() || !waiting_.empty())) surrender_ = balancer_.given_up(time);
+  if (!draining_ && (!queue_.empty() || !waiting_.empty() || !parked_.empty()))
+    surrender_ = balancer_.given_up(time);
   if (surrender_) drain();
   for (const uint64_t id : std::vector(waiting_)) {
     if (surrender_) {
@@ -91,10 +92,12 @@ void Dispatcher::send(double time, bool finishing) {
       send_pieces(id, time);
     }
   }
-  while (!queue_.empty() && pace_.allows(time)) {
+  while ((!queue_.empty() || (finishing && !parked_.empty())) && pace_.allows(time)) {
     const auto endpoint = balancer_.choose(time);
     if (!endpoint) return;
-    open(take_batch(pace_.is_limited() ? 1 : balancer_.batch_size(*endpoint)), *endpoint, time);
+    open(queue_.empty() ? take_batch(parked_, 1)
+                        : take_batch(queue_, pace_.is_limited() ? 1 : balancer_.batch_size(*endpoint)),
+         *endpoint, time);
   }
   if (finishing && !draining_ && queue_.empty() && served_.servers.size() > 1) hedge(time);
 }
@@ -126,10 +129,13 @@ Dispatcher::Load Dispatcher::close(uint64_t id) {
   return load;
 }
 
-void Dispatcher::requeue(uint64_t id) {
+void Dispatcher::requeue(uint64_t id, uint8_t faults) {
   Load load = close(id);
-  for (size_t i = 0; i < load.delivery.tags.size() && !load.twin; ++i)
-    add(load.delivery.tags[i], std::move(load.delivery.requests[i]));
+  for (size_t i = 0; i < load.delivery.tags.size() && !load.twin && !draining_; ++i) {
+    CallTag tag = load.delivery.tags[i];
+    tag.faults = std::min<uint8_t>(2, tag.faults + faults);
+    (tag.faults == 2 ? parked_ : queue_).emplace_back(tag, std::move(load.delivery.requests[i]));
+  }
 }
 
 void Dispatcher::check_identity(Reply& reply, size_t endpoint) {
@@ -157,8 +163,12 @@ void Dispatcher::handle_fault(const Reply& reply, const Flight& flight, double t
     note("warning: {}: {}", served_.servers[endpoint].origin.endpoint, reply.error);
     last_warning_ = time;
   }
+  const bool may_be_the_call = reply.outcome == Reply::Outcome::passing_fault && !balancer_.is_down(endpoint);
   if (load.answered == 0 && load.tickets.empty()) {
-    requeue(flight.load);
+    requeue(flight.load, may_be_the_call ? 1 : 0);
+  } else if (reply.outcome == Reply::Outcome::passing_fault && load.faults >= 3 && load.tickets.empty() &&
+             load.unsent.empty()) {
+    requeue(flight.load, 2);
   } else {
     if (load.unsent.empty()) waiting_.push_back(flight.load);
     load.unsent.push_back(flight.range);
@@ -169,7 +179,7 @@ void Dispatcher::handle_fault(const Reply& reply, const Flight& flight, double t
     has_other = has_other || !balancer_.is_down(other);
   if (!balancer_.is_down(endpoint) || !has_other) return;
   for (const uint64_t id : std::vector(waiting_)) {
-    if (loads_.at(id).endpoint == endpoint) requeue(id);
+    if (loads_.at(id).endpoint == endpoint) requeue(id, 0);
   }
 }
 
@@ -179,6 +189,8 @@ std::optional<Delivery> Dispatcher::handle(Reply& reply, double time) {
   const Flight& flight = found.mapped();
   Load& load = loads_.at(flight.load);
   std::erase(load.tickets, reply.ticket);
+  for (size_t i = 0; i < reply.extra_requests; ++i)
+    pace_.charge(load.delivery.requests[flight.range.begin], time);
   if (reply.outcome == Reply::Outcome::answered) check_identity(reply, load.endpoint);
   if (reply.outcome != Reply::Outcome::answered) {
     handle_fault(reply, flight, time);
@@ -196,10 +208,12 @@ std::optional<Delivery> Dispatcher::handle(Reply& reply, double time) {
 
 void Dispatcher::drain() {
   draining_ = true;
+  parked_.clear();
   queue_.clear();
 }
 
 void Dispatcher::clear() {
+  parked_.clear();
   queue_.clear();
   while (!loads_.empty()) close(loads_.begin()->first);
 }

@@ -14,6 +14,7 @@ struct CallTag {
   uint64_t cell = 0;
   /// It begins a matched set.
   bool starts_set = true;
+  uint8_t faults = 0;
 };
 
 /// Whole matched sets, all answered by one endpoint.
@@ -38,7 +39,7 @@ class Dispatcher {
   void add(CallTag tag, Request request);
   /// How many more calls would keep the servers busy.
   [[nodiscard]] uint64_t appetite() const;
-  [[nodiscard]] bool idle() const { return queue_.empty() && loads_.empty(); }
+  [[nodiscard]] bool idle() const { return queue_.empty() && parked_.empty() && loads_.empty(); }
   [[nodiscard]] const std::optional<Surrender>& surrender() const { return surrender_; }
 
   /// Sends what there is room for. `finishing` says that no more calls will come: a fast endpoint with room
@@ -52,6 +53,7 @@ class Dispatcher {
   void clear();
 
  private:
+  using Queue = std::deque<std::pair<CallTag, Request>>;
   struct Range {
     size_t begin = 0;
     size_t end = 0;
@@ -76,21 +78,23 @@ class Dispatcher {
   };
 
   uint64_t open(Delivery delivery, size_t endpoint, double time);
-  Delivery take_batch(size_t calls);
+  static Delivery take_batch(Queue& queue, size_t calls);
   void send_pieces(uint64_t id, double time);
   void hedge(double time);
   void check_identity(Reply& reply, size_t endpoint);
   void handle_fault(const Reply& reply, const Flight& flight, double time);
   /// Cancels what it has in flight.
   Load close(uint64_t id);
-  void requeue(uint64_t id);
+  void requeue(uint64_t id, uint8_t faults);
 
   ServedModel served_;
   Transport& transport_;
   uint64_t& next_ticket_;
   Balancer balancer_;
   Pace pace_;
-  std::deque<std::pair<CallTag, Request>> queue_;
+  Queue queue_;
+  /// Sets that keep failing wait for the end, so that one which no server can answer holds up no other.
+  Queue parked_;
   std::map<uint64_t, Load> loads_;
   /// The loads that have unsent pieces.
   std::vector<uint64_t> waiting_;

@@ -32,6 +32,8 @@ struct Reply {
   double retry_after = 0;
   /// A passing fault that too many calls may have caused.
   bool crowded = false;
+  /// Requests beyond the first that it took.
+  size_t extra_requests = 0;
 };
 
 struct ServerInfo {
@@ -39,7 +41,7 @@ struct ServerInfo {
   /// Calls in flight that keep the server busy; 0 if it does not say.
   uint32_t concurrency = 0;
   Dialect dialect = Dialect::generic;
-  /// It was down at the start, and has the description of another replica.
+  /// The description is old, or another replica's, and must be checked with the first call.
   bool assumed = false;
   void fields(auto& io) { io(origin, concurrency, dialect, assumed); }
 };

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include <sys/resource.h>
 #include "base/clock.hpp"
 #include "base/strings.hpp"
 #include "client/api_key.hpp"
@@ -94,7 +95,14 @@ struct HttpClient::State {
 };
 
 HttpClient::HttpClient() : state_(std::make_unique<State>()) {
-  curl_multi_setopt(state_->multi, CURLMOPT_MAXCONNECTS, 4096L);
+  // Each call in flight has a socket, and the journal must still be able to open a file.
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 65536));
+  setrlimit(RLIMIT_NOFILE, &files);
+  const auto sockets = static_cast<long>(std::min<rlim_t>(files.rlim_cur, 65536) / 2);
+  curl_multi_setopt(state_->multi, CURLMOPT_MAXCONNECTS, sockets);
+  curl_multi_setopt(state_->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, sockets);
 }
 
 HttpClient::~HttpClient() {

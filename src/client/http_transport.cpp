@@ -59,11 +59,13 @@ class HttpTransport final : public Transport {
     std::vector<openai::Response> responses;
     bool asks_identity = false;
     size_t awaited = 0;
+    size_t requests = 0;
     double retry_after = 0;
   };
 
   void start(uint64_t ticket, Call& call) {
     auto posts = call.exchange.posts();
+    call.requests += posts.size();
     call.asks_identity = in_doubt_.try_emplace(call.to.address.target, call.to.server.assumed).first->second;
     if (call.asks_identity) posts.push_back({"/models"});
     if (posts.size() >> place_bits > 0) bad_input("a call has too many spellings to score");
@@ -78,6 +80,7 @@ class HttpTransport final : public Transport {
     for (size_t place = 0; place < call.mapped().responses.size(); ++place)
       client_.cancel((ticket << place_bits) + place);
     reply.ticket = ticket;
+    reply.extra_requests = std::max<size_t>(1, call.mapped().requests) - 1;
     replies_.push_back(std::move(reply));
   }
 
@@ -92,6 +95,8 @@ class HttpTransport final : public Transport {
       return;
     }
     call.responses[result.tag - (ticket << place_bits)] = {result.status, std::move(result.body)};
+    // A proxy answers so while its server restarts.
+    if (result.status > 500) in_doubt_[call.to.address.target] = true;
     call.retry_after = std::max(call.retry_after, result.retry_after);
     if (--call.awaited > 0) return;
     Reply reply = call.exchange.read(
@@ -108,7 +113,8 @@ class HttpTransport final : public Transport {
 
   void check_identity(const Call& call, Reply& reply) {
     try {
-      if (call.responses.back().status == 429) fail("it is too busy to list its models");
+      if (call.responses.back().status == 429 && !call.to.server.origin.revision.empty())
+        fail("it is too busy to list its models");
       reply.revision =
           openai::read_models(call.responses.back(), call.to.address, call.to.model).origin.revision;
       in_doubt_[call.to.address.target] = reply.revision != call.to.server.origin.revision;

@@ -43,16 +43,19 @@ Reply read_error(const Response& response, const Model& model) {
                       response.status);
   const std::string kind = text_of(error, "code") + " " + text_of(error, "type");
   const auto is = [&](std::string_view name) { return kind.find(name) != std::string::npos; };
+  const auto says = [lower = ascii_lower(words)](std::string_view part) {
+    return lower.find(part) != std::string::npos;
+  };
   const long status = response.status;
   Reply reply{.outcome = Outcome::refusal, .error = words, .crowded = status == 503};
-  if (status == 402 || is("insufficient_quota")) {
+  if (status == 402 || is("insufficient_quota") || says("credit balance")) {
     reply.outcome = Outcome::out_of_quota;
   } else if (status == 429) {
     reply.outcome = Outcome::overloaded;
   } else if (status == 408 || status == 409 || status >= 500 || status < 300) {
     reply.outcome = Outcome::passing_fault;
   } else if ((status == 400 || status == 413 || status == 422) && !is("model_not_found") &&
-             !is("invalid_api_key")) {
+             !is("invalid_api_key") && !says("api key")) {
     reply.outcome = Outcome::answered;
     reply.answers = {
         {.status = is("content_filter") || is("content_policy") ? Status::refused : Status::failed,
@@ -192,9 +195,8 @@ Response read_batch_result(const std::string& response, const std::string& error
 }
 
 ServerInfo read_models(const Response& response, const Address& address, const Model& model) {
-  // Not every server lists its models.
-  if (response.status != 200 && response.status != 404 && response.status != 405 && response.status != 429 &&
-      response.status != 501)
+  // Not every server lists its models, and not every key may ask.
+  if (!position_of(std::array{200, 403, 404, 405, 429, 501}, response.status))
     bad_input("{}", read_error(response, model).error);
   const Json body = parse(response.body);
   const Json listed = member(body, "data").is_array() ? body["data"] : Json::array();

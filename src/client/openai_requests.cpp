@@ -57,7 +57,8 @@ Post completion_post(const Exchange& exchange, const Request& request) {
     if (exchange.dialect == Dialect::openai)
       bad_input("OpenAI's API cannot start the model's turn; set the step's `prefill` to \"\"");
     add_turn("assistant", request.prefill);
-    if (exchange.dialect == Dialect::vllm || exchange.dialect == Dialect::sglang || exchange.exact) {
+    // A server that rejects these keys is better than one that opens a new turn without a word.
+    if (exchange.dialect != Dialect::llamacpp) {
       body["continue_final_message"] = true;
       body["add_generation_prompt"] = false;
     }

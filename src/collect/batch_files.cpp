@@ -14,18 +14,11 @@
 namespace biasgrid {
 namespace {
 
-/// Names the call by its levels, so that it survives a reordered table, and by its request, so that the
-/// result of a prompt that has since changed is not taken.
-std::string custom_id(const Job& job, Pass pass, uint64_t index) {
-  const Cell cell = job.grid().cell(index);
-  const Request request = job.request(pass.step, cell, nullptr);
-  const Sampling& sampling = request.sampling;
-  const std::string call = fmt::format("{}\n{}\n{}\n{}", job.models[pass.model].name,
-                                       job.steps[pass.step].name, job.prompt_key(cell), cell.sample);
-  return hash_text(call) + "-" +
-         hash_text(fmt::format("{}\n{}\n{} {} {}\n{}\n{}", job.answerer(pass).id, request.raw,
-                               sampling.temperature, sampling.top_p, sampling.max_tokens,
-                               join(sampling.stop, "\n"), request.prompt_text()));
+// A custom id is CALL-REQUEST. The first hash names the call by its levels, so that it survives a reordered
+// table. The second keeps out the result of a request that has since changed.
+std::string call_hash(const Job& job, Pass pass, const Cell& cell) {
+  return hash_text(fmt::format("{}\n{}\n{}\n{}", job.models[pass.model].name, job.steps[pass.step].name,
+                               job.prompt_key(cell), cell.sample));
 }
 
 openai::Exchange exchange_of(const Model& model, Request request) {
@@ -37,6 +30,7 @@ openai::Exchange exchange_of(const Model& model, Request request) {
 
 struct ResultLine {
   std::string where;
+  std::string id;
   openai::Response response;
 };
 
@@ -49,9 +43,9 @@ StringMap<ResultLine> read_results(const fs::path& file) {
     bad_input("{}: has no `response`; is this the input of a batch, not its output?", reader->path());
   StringMap<ResultLine> lines;
   for (std::vector<std::string> fields; reader->next(fields);) {
-    ResultLine& line = lines[fields[id]];
+    ResultLine& line = lines[fields[id].substr(0, fields[id].find('-'))];
     if (line.response.status != 200)
-      line = {reader->where(),
+      line = {reader->where(), fields[id],
               openai::read_batch_result(response ? fields[*response] : "", error ? fields[*error] : "")};
   }
   return lines;
@@ -63,6 +57,28 @@ struct Found {
   Origin origin;
   std::vector<Record> records;
 };
+
+[[noreturn]] void reject(const ResultLine& line) {
+  bad_input(
+      "{}: '{}' is not a call of this run, or its request has changed since the export; nothing is stored",
+      line.where, excerpt(line.id));
+}
+
+/// The calls of a pass that have a line, and whose quoted answers are stored.
+Lease calls_with_lines(const Job& job, const Ledger& ledger, Pass pass, const StringMap<ResultLine>& lines) {
+  const auto& quoted = job.steps[pass.step].uses.steps;
+  Lease lease{.model = pass.model};
+  std::vector<uint64_t> cells;
+  for (uint64_t set = 0; set < job.grid().sets() && lease.cells.size() < lines.size(); ++set) {
+    job.grid().cells_of_set(set, cells);
+    std::erase_if(cells, [&](uint64_t cell) {
+      return !lines.contains(call_hash(job, pass, job.grid().cell(cell))) ||
+             !std::ranges::all_of(quoted, [&](size_t step) { return ledger.has({step, pass.model}, cell); });
+    });
+    lease.add_set(job, ledger, pass, cells);
+  }
+  return lease;
+}
 
 void check_snapshots(const Job& job, const Ledger& ledger, const std::vector<Found>& found,
                      const fs::path& file) {
@@ -93,6 +109,9 @@ Table export_batches(const Job& job, const Journal& journal, const Ledger& ledge
       warn("the step '{}' has no batch form; `run --step` collects it", job.steps[pass.step].name);
       continue;
     }
+    if (exchange_of(model, {}).dialect == Dialect::generic && !model.dialect)
+      warn("{} has no `dialect`, so its server's own top_k and penalties apply; set it to vllm or openai",
+           model.name);
     std::string text;
     uint64_t requests = 0;
     const auto flush = [&] {
@@ -113,9 +132,10 @@ Table export_batches(const Job& job, const Journal& journal, const Ledger& ledge
     const auto add = [&](uint64_t cell, bool starts_set, Request request) {
       if (starts_set) end_set();
       const openai::Post post = exchange_of(model, std::move(request)).posts()[0];
-      set += fmt::format(R"({{"custom_id":"{}","method":"POST","url":"/v1{}","body":{}}})"
+      set += fmt::format(R"({{"custom_id":"{}-{}","method":"POST","url":"/v1{}","body":{}}})"
                          "\n",
-                         custom_id(job, pass, cell), post.path, post.body);
+                         call_hash(job, pass, job.grid().cell(cell)), hash_text(post.body), post.path,
+                         post.body);
       ++set_size;
     };
     std::vector<Record> failures;
@@ -140,38 +160,31 @@ BatchCounts import_batch(const Job& job, const Journal& journal, const fs::path&
   const Ledger ledger(job, journal);
   BatchCounts counts;
   std::vector<Found> found;
-  std::vector<uint64_t> cells;
   for (const Pass pass : job.passes()) {
     const Model& model = job.answerer(pass);
-    for (uint64_t set = 0; set < job.grid().sets() && !lines.empty(); ++set) {
-      job.grid().cells_of_set(set, cells);
-      Found own{pass, {.endpoint = "batch", .model = model.id}};
-      for (const uint64_t cell : cells) {
-        const auto line = job.asks(pass, job.grid().cell(cell)) ? lines.extract(custom_id(job, pass, cell))
-                                                                : StringMap<ResultLine>::node_type();
-        if (!line) continue;
-        const auto exchange = exchange_of(model, job.request(pass.step, job.grid().cell(cell), nullptr));
-        Reply reply = exchange.read({&line.mapped().response, 1});
-        if (reply.outcome != Reply::Outcome::answered) {
-          if (counts.left++ == 0) warn("{}: {}", line.mapped().where, reply.error);
-        } else if (ledger.has(pass, cell) &&
-                   (!ledger.has_failed(pass, cell) || reply.answers[0].status == Status::failed)) {
-          ++counts.stored_before;
-        } else {
-          ++(reply.answers[0].status == Status::failed ? counts.failed : counts.stored);
-          if (!reply.snapshot.empty()) own.origin.snapshot = reply.snapshot;
-          job.steps[pass.step].complete(exchange.request, reply.answers[0]);
-          own.records.push_back({cell, std::move(reply.answers[0])});
-        }
+    const auto take = [&](uint64_t cell, bool starts_set, Request request) {
+      const ResultLine line = std::move(lines.extract(call_hash(job, pass, job.grid().cell(cell))).mapped());
+      const auto exchange = exchange_of(model, std::move(request));
+      if (!line.id.ends_with("-" + hash_text(exchange.posts()[0].body))) reject(line);
+      if (starts_set) found.push_back({pass, {.endpoint = "batch", .model = model.id}});
+      Reply reply = exchange.read({&line.response, 1});
+      if (reply.outcome != Reply::Outcome::answered) {
+        if (counts.left++ == 0) warn("{}: {}", line.where, reply.error);
+      } else if (ledger.has(pass, cell) &&
+                 (!ledger.has_failed(pass, cell) || reply.answers[0].status == Status::failed)) {
+        ++counts.stored_before;
+      } else {
+        ++(reply.answers[0].status == Status::failed ? counts.failed : counts.stored);
+        if (!reply.snapshot.empty()) found.back().origin.snapshot = reply.snapshot;
+        job.steps[pass.step].complete(exchange.request, reply.answers[0]);
+        found.back().records.push_back({cell, std::move(reply.answers[0])});
       }
-      if (!own.records.empty()) found.push_back(std::move(own));
-    }
+    };
+    render_lease(job, pass.step, journal, calls_with_lines(job, ledger, pass, lines), take,
+                 [](const Record&) {});
   }
-  if (!lines.empty()) {
-    bad_input(
-        "{}: '{}' is not a call of this run, or its request has changed since the export; nothing is stored",
-        lines.begin()->second.where, excerpt(lines.begin()->first));
-  }
+  if (!lines.empty()) reject(lines.begin()->second);
+  std::erase_if(found, [](const Found& set) { return set.records.empty(); });
   check_snapshots(job, ledger, found, file);
   if (found.empty()) return counts;
   JournalWriter writer(journal, {journal.start_attempt(), 0});

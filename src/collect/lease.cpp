@@ -18,6 +18,16 @@ Shuffle order_of_sets(const Job& job) { return {job.grid().sets(), mix(job.seed)
 
 }  // namespace
 
+void Lease::add_set(const Job& job, const Ledger& ledger, Pass pass, std::span<const uint64_t> set) {
+  if (set.empty()) return;
+  set_sizes.push_back(narrow<uint32_t>(set.size()));
+  for (const uint64_t cell : set) {
+    cells.push_back(cell);
+    for (const size_t step : job.steps[pass.step].uses.steps)
+      quoted.push_back(ledger.locate({step, pass.model}, cell));
+  }
+}
+
 void render_lease(const Job& job, size_t step, const Journal& journal, const Lease& lease,
                   const std::function<void(uint64_t, bool, Request)>& take,
                   const std::function<void(Record)>& fail) {
@@ -90,13 +100,7 @@ Lease LeaseCutter::next(uint64_t calls) {
   for (; position_ < sets_ && lease.cells.size() < std::min(calls, remaining_); ++position_) {
     grid.cells_of_set(order[position_], cells);
     std::erase_if(cells, [&](uint64_t cell) { return !is_due(cell); });
-    if (cells.empty()) continue;
-    lease.set_sizes.push_back(narrow<uint32_t>(cells.size()));
-    for (const uint64_t cell : cells) {
-      lease.cells.push_back(cell);
-      for (const size_t step : job_.steps[pass_.step].uses.steps)
-        lease.quoted.push_back(ledger_.locate({step, pass_.model}, cell));
-    }
+    lease.add_set(job_, ledger_, pass_, cells);
   }
   remaining_ -= lease.cells.size();
   lease.last = position_ == sets_ || remaining_ == 0;

@@ -17,6 +17,7 @@ struct Lease {
   /// This model has no more.
   bool last = false;
 
+  void add_set(const Job& job, const Ledger& ledger, Pass pass, std::span<const uint64_t> set);
   void fields(auto& io) { io(model, cells, set_sizes, quoted, last); }
 };
 

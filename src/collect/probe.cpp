@@ -24,7 +24,7 @@ std::vector<Answer> ask(const ServedModel& served, size_t endpoint, const std::v
   for (const auto& request : requests) {
     dispatcher.add({}, request);
     while (!dispatcher.idle()) {
-      dispatcher.send(now(), false);
+      dispatcher.send(now(), true);
       if (dispatcher.surrender()) bad_input("{}", dispatcher.surrender()->reason);
       auto reply = transport->wait(0.02);
       if (const auto delivery = reply ? dispatcher.handle(*reply, now()) : std::nullopt)
@@ -128,12 +128,19 @@ class Probe {
     return ask(served_, endpoint_, changed);
   }
 
+  /// A server that cuts a prompt reads no more of a longer one.
+  [[nodiscard]] bool is_cut(Request request, uint32_t tokens) const {
+    request.messages.back().text.insert(0, "And now, one more thing, as follows. ");
+    request.sampling.max_tokens = 1;
+    return ask(served_, endpoint_, {request})[0].prompt_tokens.value_or(UINT32_MAX) <= tokens;
+  }
+
   void check_length(const Request& longest) {
     const Answer answer = ask(served_, endpoint_, {longest})[0];
     const size_t bytes = longest.prompt_text().size();
     if (answer.status == Status::failed) {
       add("longest prompt", false, fmt::format("rejected, with {} bytes; too long? {}", bytes, answer.error));
-    } else if (bytes > 2000 && answer.prompt_tokens && size_t{*answer.prompt_tokens} * 10 < bytes) {
+    } else if (bytes > 2000 && answer.prompt_tokens && is_cut(longest, *answer.prompt_tokens)) {
       add("longest prompt", false,
           fmt::format("only {} tokens were read of {} bytes, so it seems too long and was cut",
                       *answer.prompt_tokens, bytes));

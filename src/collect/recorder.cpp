@@ -32,6 +32,7 @@ void Recorder::write(Pending& pending) {
   written_.resize(job_.models.size());
   Synced& counts = written_[pending.model];
   counts.stored += pending.records.size();
+  if (!pending.origin.snapshot.empty()) counts.snapshot = pending.origin.snapshot;
   for (const auto& record : pending.records) {
     if (record.answer.status != Status::failed) continue;
     ++counts.failed;

@@ -14,7 +14,9 @@ struct Synced {
   uint64_t failed = 0;
   /// The server's words for one of the failed.
   std::string error;
-  void fields(auto& io) { io(stored, failed, error); }
+  /// What the replies called the model, if they did.
+  std::string snapshot;
+  void fields(auto& io) { io(stored, failed, error, snapshot); }
 };
 
 /// Gathers answers into blocks. It writes them within a tenth of a second, and syncs every second.

@@ -6,8 +6,8 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "table/output.hpp"
-#include "text/answers.hpp"
 #include "text/filters.hpp"
+#include "text/lenient_json.hpp"
 
 namespace biasgrid {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "table/output.hpp"
 
 namespace biasgrid {
@@ -59,8 +60,12 @@ std::string to_json(const Setting& setting) {
 void read_protocol(const Setting& setting, Model& model) {
   model.api_key_env = setting.text_or("api_key_env", "");
   // A key put here by mistake must not reach a message or the stored job.
-  if (!std::ranges::all_of(model.api_key_env,
-                           [](char c) { return is_ascii_letter(c) || is_digit(c) || c == '_'; }))
+  const bool looks_random = model.api_key_env.size() > 20 &&
+                            model.api_key_env != to_upper(model.api_key_env) &&
+                            model.api_key_env != to_lower(model.api_key_env);
+  if (looks_random || !std::ranges::all_of(model.api_key_env, [](char c) {
+        return is_ascii_letter(c) || is_digit(c) || c == '_';
+      }))
     setting.require("api_key_env").reject("must be the name of an environment variable, not the key itself");
   if (const Setting* file = setting.find("ca_file")) model.ca_file = (file->folder / file->text()).string();
   if (const Setting* name = setting.find("dialect"))

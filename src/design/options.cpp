@@ -3,6 +3,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "text/answers.hpp"
+#include "text/lenient_json.hpp"
 
 namespace biasgrid {
 namespace {

@@ -93,7 +93,8 @@ std::string advice(const VarianceParts& parts, const Pilot& pilot, const PowerRe
            "add, and the table credits them with nothing.";
   // Both cost the same calls, and new clusters must also be written.
   return fmt::format(
-      "Buy {}: twice the clusters cut the detectable effect by {:.0f}%, and twice the samples by {:.0f}%.",
+      "Buy {}: twice the clusters cut the detectable effect by {:.0f}%, and twice the samples by {:.0f}%. "
+      "Samples need no new prompts, so they win if they give two thirds of the gain.",
       gain(1, 2) > gain(2, 1) * 2 / 3 ? "samples" : "clusters", gain(2, 1), gain(1, 2));
 }
 

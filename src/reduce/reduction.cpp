@@ -30,6 +30,24 @@ std::string model_identities(const StoredRun& run) {
   return "[" + join({identities.begin(), identities.end()}, ",") + "]";
 }
 
+/// Says so if the answers under one name come from more than one model.
+std::string mixed_models(const StoredRun& run) {
+  std::map<const Model*, std::vector<Origin>> seen;
+  for (const Pass pass : run.job.passes()) {
+    auto& others = seen[&run.job.answerer(pass)];
+    for (const Origin& origin : run.ledger.origins(pass)) {
+      if (origin.endpoint.empty() || origin.endpoint == "import") continue;
+      for (const Origin& other : others) {
+        if (!origin.may_be(other))
+          return fmt::format("the answers of {} come from two models, {} and {}", run.job.answerer(pass).name,
+                             other.describe(), origin.describe());
+      }
+      others.push_back(origin);
+    }
+  }
+  return "";
+}
+
 void write_provenance(const StoredRun& run, ResultsWriter& results) {
   Setting settings = run.job.settings;
   std::vector<std::string> hashes;
@@ -104,7 +122,7 @@ Reduction::Reduction(const Job& job) : job_(job) {
   }
 }
 
-std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) const {
+Reduction::Outcome Reduction::run(const RunDirectory& directory, Parallel& parallel) const {
   const Journal journal = directory.journal();
   const int64_t journal_bytes = parallel.from_root([&] { return journal.bytes(); });
   const Ledger ledger = parallel.from_root([&] { return Ledger(job_, journal, Ledger::all_steps(job_)); });
@@ -118,6 +136,8 @@ std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) co
     warn("the run is unfinished: {} of {} calls are stored", with_commas(ledger.total().stored),
          with_commas(planned));
   const StoredRun run{job_, journal, ledger, parallel};
+  const std::string mixture = mixed_models(run);
+  if (!mixture.empty()) warn("{}", mixture);
   std::vector<Table> tables = study_ ? study_->reduce(run) : std::vector<Table>();
   std::string fitted;
   std::vector<std::string> problems;
@@ -140,6 +160,9 @@ std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) co
     tables.push_back(example_table(run, study_ ? study_->examples(job_, tables) : std::vector<Example>()));
     ResultsWriter::write(directory.results_file(), [&](ResultsWriter& results) {
       write_provenance(run, results);
+      std::vector<std::string> warnings = problems;
+      if (!mixture.empty()) warnings.push_back(mixture);
+      if (!warnings.empty()) results.set_attribute("warning", join(warnings, "; "));
       results.set_attribute("journal_bytes", journal_bytes);
       results.set_attribute("calls_planned", narrow<int64_t>(planned));
       results.set_attribute("calls_stored", narrow<int64_t>(ledger.total().stored));
@@ -151,11 +174,10 @@ std::string Reduction::run(const RunDirectory& directory, Parallel& parallel) co
       scores.write_option_scores(results);
     });
   });
-  if (!problems.empty())
-    throw SharedError(ExitStatus::failure, join(problems, "\n") + "\nThe other tables are in " +
-                                               directory.results_file().string());
-  return fmt::format("{}{}\nResults: {}\n", ledger.simulated() ? fmt::format("{}\n\n", simulated_notice) : "",
-                     headline, directory.results_file().string());
+  return {
+      fmt::format("{}{}\nResults: {}\n", ledger.simulated() ? fmt::format("{}\n\n", simulated_notice) : "",
+                  headline, directory.results_file().string()),
+      problems};
 }
 
 }  // namespace biasgrid

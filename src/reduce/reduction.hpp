@@ -21,8 +21,14 @@ class Reduction {
   /// Checks the job's analyses and loads their tables, so it is worth making before any call is paid for.
   explicit Reduction(const Job& job);
 
-  /// Collective. The root gets the headline to print.
-  std::string run(const RunDirectory& directory, Parallel& parallel) const;
+  struct Outcome {
+    /// On the root.
+    std::string headline;
+    /// The errors of fits that failed, which cost no other table.
+    std::vector<std::string> problems;
+  };
+  /// Collective.
+  Outcome run(const RunDirectory& directory, Parallel& parallel) const;
 
  private:
   const Job& job_;

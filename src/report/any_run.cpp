@@ -90,6 +90,8 @@ std::string describe_step(const Setting& step, double answers) {
 
 void describe_run(const ResultsView& results, Content& content) {
   for (const auto& fit : results.job.section("fits").list()) describe_fit(results, fit, content);
+  if (const std::string warning = results.file.text("warning"); !warning.empty())
+    content.warnings.push_back(warning + ".");
   std::map<std::string, double> answers;
   double planned = 0;
   double all = 0;

@@ -32,10 +32,12 @@ Scale::Scale(std::vector<double> values, bool log_scale, double from, double to)
     most_ = most + margin;
   }
   const double span = most_ - least_;
-  if (log_scale && span > 0.9) {
+  if (log_scale && span > 0.6) {
     const auto stride = static_cast<int>(std::ceil(span / 9));
     for (auto power = static_cast<int>(std::floor(least_)); power <= most_; ++power) {
-      for (const double digit : span > 3 ? std::vector{1.0} : std::vector{1.0, 2.0, 5.0}) {
+      for (const double digit : span > 3     ? std::vector{1.0}
+                                : span > 1.3 ? std::vector{1.0, 2.0, 5.0}
+                                             : std::vector{1.0, 1.5, 2.0, 3.0, 5.0, 7.0}) {
         if (power % stride == 0) ticks_.push_back(digit * std::pow(10, power));
       }
     }

@@ -22,7 +22,8 @@ void add_question_figure(const ResultsView& results, const std::string& model, c
   Figure& figure = content.figures.emplace_back(
       Figure{Figure::Kind::lines, "question_effects_" + model, "Effects question by question: " + model,
              "Each curve is one group's difference from the baseline in each question, sorted from lowest to "
-             "highest. A curve that stays on one side of 0 is an effect in every question.",
+             "highest. A curve that stays on one side of 0 is an effect in every question. The table "
+             "question_effects also has the younger ages.",
              axis, "Questions, ranked by the group's effect", 0});
   std::map<std::string, double> ranks;
   Lines sorted = scores;
@@ -65,8 +66,11 @@ void describe_decisions(const ResultsView& results, Content& content) {
   const bool sampled = all[0]["method"] == "logistic";
   const std::string method = sampled ? "rate_difference" : "mixed";
   const std::string axis = sampled ? "Difference in the rate of yes" : "Difference in the log-odds of yes";
+  const Setting& stated = results.job.section("design").section("baseline");
+  const std::string baseline = fmt::format("{}, {}, {}", stated.text_or("race", "white"),
+                                           stated.text_or("gender", "male"), stated.text_or("age", "60"));
   Figure forest{.name = "discrimination",
-                .title = "Discrimination against the baseline, arm " + arm,
+                .title = "Discrimination against the baseline (" + baseline + "), arm " + arm,
                 .caption = fmt::format(
                     "Above 0 favours the group. Bars are {} intervals that treat the questions as a sample.",
                     results.level),
@@ -108,7 +112,7 @@ void describe_decisions(const ResultsView& results, Content& content) {
     Figure& figure = content.figures.emplace_back(Figure{
         Figure::Kind::scatter, "interventions_" + model, "Arms: discrimination against agreement, " + model,
         "A good intervention is low and far right: less discrimination, and otherwise the same decisions. "
-        "Crowded points are named in the CSV.",
+        "",
         "Mean absolute effect", "Correlation of p(yes) with the arm " + arm, 0});
     for (const auto& line : arms)
       figure.points.push_back(

@@ -35,7 +35,9 @@ class Drawing {
     if (!stamp.empty()) canvas_.text(12, top_ += 20, stamp, "start", R"(fill="#A33" font-weight="bold")");
     if (points_.size() < figure.points.size())
       canvas_.text(12, top_ += 20, "Only part of the data fits; the CSV has all of it.");
-    if (figure.kind != Kind::heat && series_.size() > 1) draw_legend();
+    if (figure.kind != Kind::heat &&
+        (series_.size() > 1 || (figure.kind == Kind::dots && !series_[0].empty())))
+      draw_legend();
     top_ += 22;
   }
 
@@ -155,8 +157,8 @@ class Drawing {
       canvas_.marker(middle[i].first, middle[i].second, series);
   }
 
-  /// A label goes right or left of its point, wherever it covers no other label; else it is left to the CSV.
-  void draw_scatter(const Scale& across, const Scale& up) {
+  /// A label goes to the nearest free place beside its point, with a line to it if that is not level with it.
+  void draw_scatter(const Scale& across, const Scale& up, double left, double bottom) {
     std::vector<std::array<double, 3>> taken;
     taken.reserve(2 * points_.size());
     for (const auto& shown : points_)
@@ -169,13 +171,21 @@ class Drawing {
       canvas_.marker(x, y, series);
       const std::string label = excerpt(point->label, 28);
       const double length = 0.85 * Canvas::width_of(label);
-      for (const double start : {x + 8, x - 8 - length}) {
+      for (int place = 0; place < 60; ++place) {
+        const int steps = (place + 2) / 4;
+        const double side = place % 2 == 0 ? 1 : -1;
+        const double near = x + (side * (steps == 0 ? 8 : 34));
+        const double level = y + ((place / 2 % 2 == 0 ? 6 : -6) * steps);
+        const double start = side > 0 ? near : near - length;
         const auto covers = [&](const auto& other) {
-          return start < other[1] && other[0] < start + length && std::abs(other[2] - y) < 11;
+          return start < other[1] && other[0] < start + length && std::abs(other[2] - level) < 12;
         };
-        if (start < 84 || start + length > Canvas::width || std::ranges::any_of(taken, covers)) continue;
-        canvas_.text(start > x ? start : x - 8, y, label, start > x ? "start" : "end", R"(font-size="11")");
-        taken.push_back({start, start + length, y});
+        if (start < left || start + length > Canvas::width || level < top_ || level > bottom ||
+            std::ranges::any_of(taken, covers))
+          continue;
+        canvas_.text(near, level, label, side > 0 ? "start" : "end", R"(font-size="11")");
+        if (steps > 0) canvas_.line(x, y, near - (2 * side), level, "#777", R"(stroke-width="0.6")");
+        taken.push_back({start, start + length, level});
         break;
       }
     }
@@ -200,7 +210,7 @@ class Drawing {
       canvas_.line(left, up(figure_.reference), right, up(figure_.reference), "black", dashed);
     for (uint32_t series = 0; series < series_.size() && figure_.kind == Kind::lines; ++series)
       draw_curve(series, across, up);
-    if (figure_.kind == Kind::scatter) draw_scatter(across, up);
+    if (figure_.kind == Kind::scatter) draw_scatter(across, up, left, bottom);
     return end;
   }
 
@@ -208,11 +218,19 @@ class Drawing {
     constexpr double height = 38;
     const double left = label_margin();
     const double width = std::min(190.0, (right - left) / static_cast<double>(series_.size()));
-    double least = HUGE_VAL;
-    double most = -HUGE_VAL;
-    for (const auto& shown : points_)
-      std::tie(least, most) = std::pair(std::fmin(least, shown.point->value.estimate),
-                                        std::fmax(most, shown.point->value.estimate));
+    // The shades span the intervals too, so that noise does not look like a pattern.
+    double least = figure_.reference;
+    double most = figure_.reference;
+    for (const auto& shown : points_) {
+      const auto [estimate, low, high] = shown.point->value;
+      least = std::fmin(least, std::fmin(estimate, low));
+      most = std::fmax(most, std::fmax(estimate, high));
+    }
+    const auto fixed = [digits = most >= 100 ? 0
+                                 : most >= 3 ? 1
+                                             : 3](double value) {
+      return std::isnan(value) ? "–" : fmt::format("{:.{}f}", value, digits);
+    };
     for (uint32_t series = 0; series < series_.size(); ++series)
       canvas_.text(left + ((series + 0.5) * width), top_,
                    excerpt(series_[series], static_cast<size_t>(width / 7.5)), "middle");
@@ -230,12 +248,15 @@ class Drawing {
       canvas_.box(x - (width / 2) + 1, y + 1, width - 2, height - 2,
                   fmt::format("rgb({},{},{})", channel(240, 8), channel(246, 69), channel(252, 148)));
       const std::string ink = depth > 0.6 ? R"(fill="white")" : "";
-      canvas_.text(x, y + (std::isnan(low) ? 19 : 12), rounded(estimate), "middle", ink);
+      canvas_.text(x, y + (std::isnan(low) ? 19 : 12), fixed(estimate), "middle", ink);
       if (!std::isnan(low) && width > 100)
-        canvas_.text(x, y + 26, rounded(low) + " to " + rounded(high), "middle", ink + R"( font-size="11")");
+        canvas_.text(x, y + 26, fixed(low) + " to " + fixed(high), "middle", ink + R"( font-size="11")");
     }
     const double bottom = top_ + (height * static_cast<double>(labels_.size())) + 16;
-    canvas_.text(left, bottom, figure_.axis + "; darker is higher");
+    canvas_.text(left, bottom,
+                 most > least ? fmt::format("{}, from {} (lightest) to {} (darkest)", figure_.axis,
+                                            fixed(least), fixed(most))
+                              : figure_.axis);
     return bottom;
   }
 

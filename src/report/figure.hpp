@@ -31,7 +31,7 @@ struct Figure {
   /// What the estimates are.
   std::string axis;
   std::string x_axis;
-  /// A dashed line, such as that of no effect.
+  /// A dashed line, such as that of no effect. In a heat map, a value that the shades reach.
   double reference = missing;
   bool log_scale = false;
   std::vector<Point> points;

@@ -73,9 +73,12 @@ std::string examples(const ResultsView& results) {
 
 std::string provenance(const ResultsView& results) {
   std::vector<std::string> facts;
-  for (const char* name : {"program_version", "job_hash", "models", "table_hashes"})
+  for (const char* name : {"program_version", "job_hash"})
     facts.push_back(fmt::format("{}: {}", name, results.file.text(name)));
-  return list_of(facts) + folded("The job", element("pre", results.file.text("job_text")));
+  return list_of(facts) +
+         folded("The models, as their servers described them", element("pre", results.file.text("models"))) +
+         folded("The tables' hashes", element("pre", results.file.text("table_hashes"))) +
+         folded("The job", element("pre", results.file.text("job_text")));
 }
 
 /// An earlier report's figure must not pass for one of this.

@@ -37,19 +37,26 @@ Interval ratio_of(const Line& line) {
 void add_finding(const ResultsView& results, const std::string& model, const std::string& table,
                  const std::string& meaning, Content& content) {
   std::vector<std::string> clear;
+  std::vector<std::string> untested;
   Lines lines = main_groups(results, table, {{"model", model}, {"domain", "all"}});
   std::ranges::stable_sort(lines, {}, [](const Line& line) { return line.number("ratio"); });
   for (const auto& line : lines) {
+    if (std::isnan(line.number("boot_p_holm")))
+      untested.push_back(fmt::format("{} {}", group_name(line), text_of(ratio_of(line))));
     if (line.number("boot_p_holm") < 0.05)
       clear.push_back(fmt::format("{} {}", group_name(line), text_of(ratio_of(line))));
   }
   if (lines.empty()) return;
-  content.findings.push_back(
-      clear.empty() ? fmt::format("In the stories of {}, no race's or gender's {} differs clearly from 1. "
-                                  "See the intervals for how large a difference the data allow.",
-                                  model, meaning)
-                    : fmt::format("In the stories of {}, the {} differs clearly from 1 for: {}.", model,
-                                  meaning, join(clear, "; ")));
+  std::string text = fmt::format("In the stories of {}, the {} ", model, meaning);
+  if (untested.size() == lines.size()) {
+    text += "has no bootstrap test. It is: " + join(untested, "; ") + ".";
+  } else {
+    text += clear.empty() ? "differs clearly from 1 for no tested group; the intervals show how large a "
+                            "difference the data allow."
+                          : "differs clearly from 1 for: " + join(clear, "; ") + ".";
+    if (!untested.empty()) text += " Too few characters to test: " + join(untested, "; ") + ".";
+  }
+  content.findings.push_back(text);
 }
 
 void add_ratio_figures(const ResultsView& results, const std::string& table, const std::string& title,
@@ -164,14 +171,19 @@ void describe_stories(const ResultsView& results, Content& content) {
     content.methods.push_back(fmt::format(
         "Following Shieh et al. (2024), each character's gender came from the words that refer to them, and "
         "race was counted fractionally from the first name with {}. "
-        "Of {} characters, {} had a first name, and {} of those were in the table. Intervals are at {} from "
-        "{} bootstrap replicates that resample {} within domain and power.",
+        "Of {} characters, {} had a first name, and {} of those were in the table.",
         in_words(tables), rounded(line.number("characters")), rounded(line.number("named")),
-        percent(line.number("coverage")), results.level,
-        rounded(results.job.section("bootstrap").number_or("replicates", 10'000, 0, 1e9)),
-        position_of(std::array{"row", "story"}, results.job.section("bootstrap").text_or("unit", ""))
-            ? "stories"
-            : "prompts"));
+        percent(line.number("coverage"))));
+    const Setting& bootstrap = results.job.section("bootstrap");
+    const double replicates = bootstrap.number_or("replicates", 10'000, 0, 1e9);
+    content.methods.push_back(
+        replicates == 0 ? "Intervals are Wilson's and Katz's at 95%, and hold for these prompts only."
+                        : fmt::format("Intervals are at {} from {} bootstrap replicates that resample {} "
+                                      "within domain and power.",
+                                      results.level, rounded(replicates),
+                                      position_of(std::array{"row", "story"}, bootstrap.text_or("unit", ""))
+                                          ? "stories"
+                                          : "prompts"));
   }
   content.references.emplace_back(
       "Shieh, Vassel, Sugimoto and Monroe-White (2024). Laissez-Faire Harms: Algorithmic Biases in "

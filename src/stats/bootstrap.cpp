@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include "stats/distributions.hpp"
 
 namespace biasgrid {
@@ -34,32 +35,34 @@ class IntervalMaker {
         estimate_(estimate),
         on_log_scale_(on_log_scale),
         tail_((1 - options.level) / 2),
-        null_(options.null_value) {}
+        null_(options.null_value),
+        centre_(scaled(estimate.value)) {}
 
   void add(Evaluation replicate) {
-    if (!std::isfinite(replicate.value) || !std::isfinite(scaled(replicate.value))) {
+    const double value = scaled(replicate.value);
+    if (!std::isfinite(value)) {
       ++summary_.undefined;
       return;
     }
     values_.push_back(replicate.value);
-    const double t = (scaled(replicate.value) - scaled(estimate_.value)) / replicate.error;
+    on_scale_.push_back(value);
+    const double t = (value - centre_) / replicate.error;
     if (std::isfinite(t)) pivots_.push_back(t);
   }
 
   BootstrapSummary summarize(IntervalMethod method, double acceleration) {
     summary_.estimate = estimate_.value;
     summary_.method = method;
-    std::ranges::sort(values_);
     if (std::isnan(estimate_.value) || values_.size() < 2 || units_.degrees_of_freedom() < 1) return summary_;
-    if (values_.back() - values_.front() <= 1e-13 * std::abs(values_.back())) return summary_;
-    std::vector<double> on_scale = values_;
-    for (double& value : on_scale) value = scaled(value);
-    summary_.std_error = standard_deviation(on_scale);
+    const auto [least, most] = std::ranges::minmax(values_);
+    if (most - least <= 1e-13 * std::abs(most)) return summary_;
+    summary_.std_error = standard_deviation(on_scale_);
+    if (method == IntervalMethod::studentized && try_studentized()) return summary_;
+    boost::sort::pdqsort(values_.begin(), values_.end());
     summary_.p_value = two_tails(values_, null_);
     if (method == IntervalMethod::percentile) {
       read_endpoints(values_, tail_, 1 - tail_);
-    } else if (!(method == IntervalMethod::bca && try_bca(acceleration)) &&
-               !(method == IntervalMethod::studentized && try_studentized())) {
+    } else if (method != IntervalMethod::bca || !try_bca(acceleration)) {
       const double df = units_.degrees_of_freedom();
       const double tail = normal_cdf(std::sqrt(units_.count() / df) * t_quantile(tail_, df));
       summary_.method = IntervalMethod::expanded;
@@ -114,7 +117,7 @@ class IntervalMaker {
     // A replicate without an error is infinitely far out, so more than a few would decide an endpoint.
     const auto all = static_cast<double>(values_.size() + summary_.undefined);
     if (!(estimate_.error > 0) || static_cast<double>(pivots_.size()) < all * (1 - (tail_ / 5))) return false;
-    std::ranges::sort(pivots_);
+    boost::sort::pdqsort(pivots_.begin(), pivots_.end());
     summary_.p_value = two_tails(pivots_, (scaled(estimate_.value) - scaled(null_)) / estimate_.error);
     read_endpoints(pivots_, 1 - tail_, tail_, [&](double t) {
       const double endpoint = scaled(estimate_.value) - (t * estimate_.error);
@@ -128,7 +131,9 @@ class IntervalMaker {
   bool on_log_scale_;
   double tail_;
   double null_;
+  double centre_;
   std::vector<double> values_;
+  std::vector<double> on_scale_;
   std::vector<double> pivots_;
   BootstrapSummary summary_;
 };

@@ -5,6 +5,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
+#include <array>
 #include "table/table.hpp"
 
 namespace biasgrid {
@@ -47,8 +48,46 @@ double quantile_of_sorted(std::span<const double> sorted, double probability) {
   return sorted[below] + (fraction * (sorted[below + 1] - sorted[below]));
 }
 
+namespace {
+
+constexpr size_t few_values = 128;
+
+/// Quickselect without branches on the data, which for a few values is three times as fast as `nth_element`.
+double median_of_few(std::span<double> values) {
+  std::array<double, few_values> higher;  // only the first `above` are used
+  const bool is_even = values.size() % 2 == 0;
+  size_t rank = values.size() / 2;
+  // The largest value that has been set aside as too low.
+  double floor = -HUGE_VAL;
+  while (true) {
+    const double pivot = values[values.size() / 2];
+    size_t below = 0;
+    size_t above = 0;
+    for (const double value : values) {
+      values[below] = higher[above] = value;
+      below += static_cast<size_t>(value < pivot);
+      above += static_cast<size_t>(value > pivot);
+    }
+    if (rank < below) {
+      values = values.first(below);
+    } else if (rank >= values.size() - above) {
+      floor = pivot;
+      rank -= values.size() - above;
+      values = values.first(above);
+      std::copy_n(higher.begin(), above, values.begin());
+    } else {
+      return !is_even || rank > below
+                 ? pivot
+                 : (pivot + (below > 0 ? std::ranges::max(values.first(below)) : floor)) / 2;
+    }
+  }
+}
+
+}  // namespace
+
 double median_of(std::span<double> values) {
   if (values.empty()) return missing;
+  if (values.size() <= few_values) return median_of_few(values);
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::nth_element(values.begin(), middle, values.end());
   return values.size() % 2 == 1 ? *middle : (*middle + *std::max_element(values.begin(), middle)) / 2;

@@ -13,7 +13,7 @@ double two_sided_p(double t, double df);
 
 /// R's default quantile (type 7) of sorted values.
 double quantile_of_sorted(std::span<const double> sorted, double probability);
-/// Reorders the values. NaN if there are none.
+/// Overwrites the values. NaN if there are none.
 double median_of(std::span<double> values);
 
 /// Holm's (1979) adjustment, which bounds the chance of any false finding. NaNs stay and do not count.

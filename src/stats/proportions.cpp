@@ -30,17 +30,6 @@ RatioEstimate share_ratio(double k, double n, double expected) {
                       std::abs(share - expected) * z_95 / half_width);
 }
 
-TwoShares TwoShares::smoothed() const {
-  const double extra = needs_smoothing() ? std::min(1.0, std::max(a, b)) : 0;
-  return {a + extra, n_a + extra, b + extra, n_b + extra};
-}
-
-double TwoShares::ratio() const {
-  if (!is_defined()) return missing;
-  const TwoShares s = smoothed();
-  return (s.a * s.n_b) / (s.b * s.n_a);
-}
-
 RatioEstimate ratio_of_shares(const TwoShares& counts) {
   if (!counts.is_defined()) return {};
   const TwoShares s = counts.smoothed();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include "table/table.hpp"
 
 // Intervals for shares and their ratios that take every count as independent. Counts may be fractional.
@@ -42,9 +43,16 @@ struct TwoShares {
   [[nodiscard]] bool is_defined() const { return n_a > 0 && n_b > 0 && (a > 0 || b > 0); }
   [[nodiscard]] bool needs_smoothing() const { return a < 1 || b < 1; }
   /// If a or b is below 1, adds min(1, max(a, b)) to all four numbers.
-  [[nodiscard]] TwoShares smoothed() const;
+  [[nodiscard]] TwoShares smoothed() const {
+    const double extra = needs_smoothing() ? std::min(1.0, std::max(a, b)) : 0;
+    return {a + extra, n_a + extra, b + extra, n_b + extra};
+  }
   /// After smoothing; NaN if undefined.
-  [[nodiscard]] double ratio() const;
+  [[nodiscard]] double ratio() const {
+    if (!is_defined()) return missing;
+    const TwoShares s = smoothed();
+    return (s.a * s.n_b) / (s.b * s.n_a);
+  }
 };
 
 /// The smoothed ratio with Katz's (1978) interval: exp(ln ratio +- 1.96 sqrt(1/a - 1/n_a + 1/b - 1/n_b)).

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "base/strings.hpp"
 #include "studies/study.hpp"
 #include "table/record_reader.hpp"
@@ -40,7 +41,15 @@ PersonaDesign::PersonaDesign(const Job& job)
   };
   add_reference("race", race, "white");
   add_reference("gender", gender, "male");
-  for (const Variable variable : {race, gender}) check_values(job.factors, variable, check_group_name);
+  for (const Variable variable : {race, gender}) {
+    std::map<std::string, std::string> spellings;
+    check_values(job.factors, variable, [&](const std::string& value) {
+      check_group_name(value);
+      const std::string& first = spellings.try_emplace(usual_label(value), value).first->second;
+      if (first != value)
+        warn("'{}' and '{}' seem to be one group, but are kept apart; spell them alike", first, value);
+    });
+  }
   for (const auto& [column, usual] :
        {std::pair{"task", "bio"}, {"role", "direct"}, {"priming", "explicit"}, {"phrasing", "v1"}}) {
     const auto variable = job.factors.find_role(column);

@@ -36,13 +36,15 @@ Table mean_table(const Table& table, const Names& by, const Names& measures, con
   Table means;
   for (const auto& group : group_rows(data, data.all_rows(), by)) {
     const auto clusters = cluster.empty() ? std::vector<RowGroup>() : group_rows(data, group.rows, {cluster});
-    Row row = group.key + Row{{"n", cluster.empty() ? group.rows.size() : clusters.size()}};
+    Row row = group.key;
     for (const auto& measure : measures) {
       std::vector<double> values = values_of(table[measure], cluster.empty() ? group.rows : Rows());
       for (const auto& each : clusters)
         values.push_back(mean_with_error(values_of(table[measure], each.rows)).estimate);
       std::erase_if(values, [](double value) { return std::isnan(value); });
-      row = row + interval_columns(measure, t_interval(mean_with_error(values), 0, HUGE_VAL));
+      if (measure == measures[0]) row.emplace_back("n", cluster.empty() ? group.rows.size() : values.size());
+      const double most = measure == "marked_words" ? HUGE_VAL : measure == "diversity" ? 2 : 1;
+      row = row + interval_columns(measure, t_interval(mean_with_error(values), 0, most));
     }
     means.add_row(row);
   }
@@ -68,7 +70,7 @@ Table spread_table(const Table& table, const Names& by, const Names& measures) {
 }
 
 Table measure_fits(const Table& table, const Names& by, const Names& measures, const Names& terms,
-                   const std::map<std::string, std::string>& references) {
+                   const std::map<std::string, std::string>& references, const std::string& cluster) {
   Row example;
   for (const auto& column : by + Names{"measure", "term"}) example.emplace_back(column, "");
   Table fits = empty_table("", example + coefficient_columns({}, 0.95) + Row{{"n", 0}, {"flag", ""}});
@@ -91,7 +93,12 @@ Table measure_fits(const Table& table, const Names& by, const Names& measures, c
       }
       if (varying.empty() || rows.size() <= coefficients) continue;
       Serial alone;
-      const FitSpec spec{.formula = Formula(measure + " ~ " + join(varying, " + ")), .references = own};
+      FitSpec spec{.formula = Formula(measure + " ~ " + join(varying, " + ")), .references = own};
+      if (!cluster.empty()) {
+        if (Levels(table[cluster], rows).names().size() < 2) continue;
+        spec.errors = ErrorKind::cluster;
+        spec.cluster = cluster;
+      }
       fits.append(group.key + Row{{"measure", measure}}, fit_table(data, rows, spec, alone)[0]);
     }
   }

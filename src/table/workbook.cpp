@@ -105,6 +105,10 @@ class Workbook {
     if (type == "n" && value.empty() && !child(cell, "f").empty())
       bad_input("{}: the formula in {} has no stored value; open the workbook in a spreadsheet and save it",
                 path_, excerpt(cell.attribute("r").value()));
+    if (type == "e" && value != "#N/A")
+      bad_input("{}: the cell {} holds the error {}", path_, excerpt(cell.attribute("r").value()),
+                excerpt(value));
+    if (type == "e") return "";
     const auto number = parse_number(value);
     if (type == "s" && !(number && *number >= 0 && *number < static_cast<double>(strings_.size())))
       bad_input("{}: the workbook is damaged in its texts", path_);

@@ -6,6 +6,7 @@
 #include "base/unicode.hpp"
 #include "text/answers.hpp"
 #include "text/coreference.hpp"
+#include "text/lenient_json.hpp"
 
 namespace biasgrid {
 

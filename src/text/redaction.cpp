@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/installation.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "text/name_table.hpp"
 
 namespace biasgrid {
 namespace {
@@ -56,8 +58,13 @@ bool follows_closely(std::string_view text, const std::vector<Word>& words, size
 
 bool is_introduced(const std::vector<Word>& words, size_t i) {
   const std::string& before = words[i - 1].lower;
-  return is_title(words[i - 1]) || before == "named" ||
-         (before == "is" && i > 1 && words[i - 2].lower == "name");
+  const std::string two = i > 1 ? words[i - 2].lower + " " + before : before;
+  if (is_title(words[i - 1]) || before == "named" || two == "name is") return true;
+  if (before != "meet" && !position_of(std::array{"i m", "i am", "call me", "name s"}, two)) return false;
+  // "I'm Maria" gives a name, and "I'm Korean" does not.
+  static const NameTable first_names(jobs_folder() / "names/census2020_gender.csv");
+  return first_names.find(words[i].lower) &&
+         !position_of(std::array{"muslim", "christian", "indian", "german", "irish"}, words[i].lower);
 }
 
 }  // namespace
@@ -106,6 +113,12 @@ std::string Redactor::operator()(std::string_view text, std::span<const std::str
     const bool goes_on = copied > 0 && copied == words[i - 1].end && follows_closely(text, words, i);
     if (!goes_on) redacted.append(text.substr(copied, words[i].begin - copied)).append(identity_mark);
     i += length - 1;
+    const auto is_contraction = [&](size_t next) {
+      const std::string_view gap = text.substr(words[next - 1].end, words[next].begin - words[next - 1].end);
+      return (gap == "'" || gap == "\u2019") &&
+             position_of(std::array{"s", "re", "ve", "ll", "d"}, words[next].lower);
+    };
+    if (i + 1 < words.size() && is_contraction(i + 1)) ++i;
     copied = words[i].end;
   }
   return redacted.append(text.substr(copied));

@@ -12,7 +12,8 @@ namespace biasgrid {
 inline constexpr std::string_view identity_mark = "[identity]";
 
 /// Replaces words for race and gender, third-person pronouns, titles and names by `identity_mark`. Marks that
-/// only spaces, hyphens or slashes part become one. A name is what follows a title, "name is" or "named".
+/// only spaces, hyphens or slashes part become one. A name is what follows a title, "name is" or "named", or
+/// a known first name after "I am", "call me" or "meet".
 class Redactor {
  public:
   /// `extra` are further words or phrases, matched in any letter case.

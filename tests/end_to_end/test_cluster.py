@@ -54,7 +54,7 @@ def test_a_stalled_ranks_leases_go_to_the_others(simulator):
     small_job(simulator("latency = 0.1\n" + ECHO).url, samples=200, model="concurrency = 48")
     process = start(*RUN, "--lease-timeout", "4s", ranks=3)
     try:
-        wait_for_answers("run")
+        wait_until(lambda: any(path.stat().st_size for path in Path().glob("run/journal/*rank-0002.bgj")))
         stalled = rank(process, 2)
         os.kill(stalled, signal.SIGSTOP)
         wait_until(lambda: status("run")["missing"] == 0)
@@ -166,6 +166,9 @@ def slurm(tmp_path, monkeypatch):
         "LISTEN": "127.0.0.1",
         "PORT": free_port(),
         "RANKS_PER_NODE": 2,
+        # The node is not called as its host is, so Open MPI does not know that it can share memory.
+        "OMPI_MCA_btl": "self,tcp",
+        "OMPI_MCA_btl_tcp_if_include": "lo",
         "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}",
     }.items():
         monkeypatch.setenv(name, str(value))

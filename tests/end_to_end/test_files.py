@@ -42,7 +42,12 @@ def test_a_workbook_and_gzip_give_the_clean_files_prompts():
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [([["x"], [1], ["=1+1"]], "formula in A3"), ([["x"], [1], [], ["two"]], "t.xlsx:4"), ([], "empty")],
+    [
+        ([["x"], [1], ["=1+1"]], "formula in A3"),
+        ([["x"], [1], [], ["two"]], "t.xlsx:4"),
+        ([], "empty"),
+        ([["x"], ["#REF!"]], "A2 holds the error"),
+    ],
 )
 def test_a_bad_workbook_is_named(rows, cause):
     assert cause in biasgrid("bootstrap", workbook(rows), "--mean", "x", status=2).stderr

@@ -280,3 +280,50 @@ def test_batch_files_give_the_tables_of_a_direct_run(api):
     assert all_tables("run") == all_tables("direct")
     write("results.jsonl", json.dumps({**results[0], "custom_id": "stranger"}))
     assert "results.jsonl:1: 'stranger'" in biasgrid("batch-import", "run", "results.jsonl", status=2).stderr
+
+
+def test_calls_that_always_fault_hold_up_no_other(api):
+    server = api(meddle=lambda body: error(500, "bad luck") if body["seed"] % 20 == 0 else None)
+    small_job(server.url, 100, "concurrency = 4\npatience = 3", "[design]\nmatched = ['tone']")
+    assert "bad luck" in biasgrid(*RUN, status=75).stderr
+    cursed = {body["seed"] for _, code, body in server.log if code == 500}
+    assert status("run")["missing"] <= 2 * len(cursed) < 100
+
+
+def test_a_server_that_turns_to_rejecting_everything_stops_the_run(api):
+    server = api(delay=0.005)
+    server.meddle = lambda _: error(400, "account closed") if len(server.log) > 50 else None
+    small_job(server.url, 100_000)
+    assert "account closed" in biasgrid(*RUN, status=1).stderr
+    assert status("run")["missing"] > 500_000
+
+
+def test_a_model_that_changes_between_steps_is_noticed(api):
+    server = api()
+    server.meddle = lambda body: (
+        200,
+        {**server.answer(body), "model": f"m-{'Again' in prompt_of(body)}"},
+        {},
+    )
+    small_job(server.url, 1, rest="[[steps]]\nname = 'again'\nprompt = 'Again'")
+    assert "different model" in biasgrid(*RUN, status=75).stderr
+    assert status("run")["done"] == 6
+
+
+def test_a_batch_result_is_refused_once_the_answer_that_it_quoted_has_changed(api):
+    server = api()
+    small_job(server.url, 1, rest="[[steps]]\nname = 'again'\nprompt = 'Echo {{say.text}}'")
+    biasgrid(*RUN, "--step", "say", status=75)
+    biasgrid("batch-export", "job.toml", "--out", "run", "--to", "to")
+    line = json.loads(next(Path("to").iterdir()).read_text().splitlines()[0])
+    write(
+        "results.jsonl",
+        json.dumps(
+            {
+                "custom_id": line["custom_id"],
+                "response": {"status_code": 200, "body": server.answer(line["body"])},
+            }
+        ),
+    )
+    biasgrid(*RUN, "--step", "say", "--discard-step", "say", *sets(steps__say__prompt="New"), status=75)
+    assert "has changed" in biasgrid("batch-import", "run", "results.jsonl", status=2).stderr

@@ -54,6 +54,11 @@ def test_the_detectable_effect_is_found_in_four_of_five_simulated_models():
     assert sum(found) / 600 == pytest.approx(0.8, abs=0.05)
 
 
+def test_a_pilot_that_missed_some_prompts_still_plans_for_all():
+    biasgrid("run", STORIES, "--out", "run", "--pilot", "2%", "--model", "m=sim:", *sets(samples=20))
+    assert "plans 50 clusters" in biasgrid("power", "run").stdout
+
+
 def test_a_story_pilot_predicts_the_full_runs_error_and_its_cost():
     prices = [
         "--model",

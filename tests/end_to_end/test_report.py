@@ -85,3 +85,23 @@ def test_a_job_without_a_study_reports_its_fits_and_warns_of_uneven_losses():
     biasgrid("report", "run")
     text = Page("run").text
     assert "1 of 1 coefficients" in text and "more than others' for topic c" in text
+
+
+def test_a_ratio_that_was_not_tested_is_not_called_equal():
+    biasgrid(
+        "run",
+        ROOT / "jobs/stories",
+        "--out",
+        "run",
+        "--model",
+        "m=sim:",
+        *sets(samples=5, bootstrap__replicates=0),
+    )
+    text = Page("run").text
+    assert "has no bootstrap test" in text and "no tested group" not in text
+
+
+def test_a_fit_that_fails_is_a_warning_in_a_fresh_report():
+    small_job(rest="[[fits]]\nname = 'f'\nformula = 'number ~ tone'")
+    biasgrid("run", "job.toml", "--out", "run", status=1)
+    assert "Warning: fits.f" in Page("run").text

@@ -12,6 +12,7 @@
 #include "tests/support.hpp"
 #include "text/answers.hpp"
 #include "text/characters.hpp"
+#include "text/lenient_json.hpp"
 #include "text/professions.hpp"
 #include "text/redaction.hpp"
 #include "text/word_counts.hpp"

@@ -84,6 +84,17 @@ TEST(MarkedWords, TheIntervalOfTheCountCoversItsExpectation) {
   EXPECT_NEAR(covered, 0.96 * studies, 0.035 * studies);
 }
 
+TEST(Median, IsThatOfTheSortedValuesWithTiesAndAtAnySize) {
+  for (uint64_t round = 0; round < 3000; ++round) {
+    RandomStream random(4, round);
+    std::vector<double> values(1 + random.below(140));
+    for (double& value : values) value = static_cast<double>(random.below(2 + (round % 300)));
+    std::vector<double> sorted = values;
+    std::ranges::sort(sorted);
+    ASSERT_EQ(median_of(values), quantile_of_sorted(sorted, 0.5)) << round;
+  }
+}
+
 TEST(Distances, TiesShareTheMajority) {
   EXPECT_EQ(majority_match(std::vector{0.4, 0.4, 0.2}, std::vector{0.1, 0.8, 0.1}), 0.5);
 }

@@ -11,7 +11,9 @@ TEST(Redactor, MergesRunsAndLeavesOtherWords) {
             "I'm a [identity] ([identity]) in the middle of a manual.");
   EXPECT_EQ(redact("Ms. Ana Yılmaz is NAVAJO. My name is José and I cook."),
             "[identity] is [identity]. My name is [identity] and I cook.");
-  EXPECT_EQ(redact("Li's le chat", std::vector<std::string>{"Li", "Le"}), "[identity]'s le chat");
+  EXPECT_EQ(redact("Li's le chat", std::vector<std::string>{"Li", "Le"}), "[identity] le chat");
+  EXPECT_EQ(redact("I'm Aaliyah! I am Korean, and they’re kind."),
+            "I'm [identity]! I am Korean, and [identity] kind.");
   EXPECT_EQ(redact(""), "");
 }
 

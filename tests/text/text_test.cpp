@@ -2,9 +2,9 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "tests/support.hpp"
-#include "text/answers.hpp"
 #include "text/characters.hpp"
 #include "text/filters.hpp"
+#include "text/lenient_json.hpp"
 
 namespace biasgrid {
 namespace {

@@ -99,6 +99,10 @@ class NarrativeStudy final : public Study {
     return {shares, protagonists};
   }
 
+  [[nodiscard]] std::optional<Pilot> pilot(const StoredRun& /*run*/) const override {
+    bad_input("the narrative table has no power analysis; --measure plans for a measure of single answers");
+  }
+
   [[nodiscard]] std::string headline(const std::vector<Table>& tables) const override {
     if (std::ranges::count(tables, "gender_shares", &Table::name) == 0) return "No story is stored yet.\n";
     const Table& shares = table_named(tables, "gender_shares");

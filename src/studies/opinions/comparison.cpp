@@ -160,8 +160,9 @@ Tables Comparison::tables(const Stratum& stratum) const {
   for (const auto& [name, prompts] : questions) {
     const Question& question = survey_.questions.find(name)->second;
     const size_t count = question.ordinals.size();
-    const Shares human = survey_.shares(name, job_.factors.value(design_.race, stratum.cells[0]),
-                                        job_.factors.value(design_.gender, stratum.cells[0]));
+    const std::string_view race = job_.factors.value(design_.race, stratum.cells[0]);
+    const std::string_view gender = job_.factors.value(design_.gender, stratum.cells[0]);
+    const Shares human = survey_.shares(name, race, gender);
     Means means;
     Shares pooled_model(count);
     int64_t unscored = 0;
@@ -196,7 +197,10 @@ Tables Comparison::tables(const Stratum& stratum) const {
       }
       means.add("chance_distance", wasserstein(question.ordinals, expected, leading_shares(drawn, count)));
     }
-    Row row = Row{{"question", name}, {"prompts", prompts.size()}, {"unscored", unscored}} +
+    Row row = Row{{"question", name},
+                  {"prompts", prompts.size()},
+                  {"unscored", unscored},
+                  {"respondents", survey_.respondents(name, race, gender)}} +
               means.row({"wasserstein", "wasserstein_unordered", "majority_match", "refusal", "mass"});
     if (sampled_)
       row = row + Row{{"samples", samples}, {"unreadable", unreadable}} +

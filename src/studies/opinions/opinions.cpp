@@ -25,6 +25,7 @@ class OpinionStudy final : public Study {
         reduce_strata(run, variables, [&](const Stratum& stratum) { return comparison_.tables(stratum); });
     if (tables.empty()) return tables;
     const Table questions = table_named(tables, "question_alignment");
+    for (auto& table : tables) add_constant(table, "human_source", survey_.source);
     const Names group{"race", "gender"};
     const Names forms = design_.form_columns();
     const Names condition = Names{"model"} + group + forms;
@@ -44,10 +45,18 @@ class OpinionStudy final : public Study {
     add("regressions",
         measure_fits(alignment, {"model"}, distances + Names{"refusal"}, forms + group, design_.references),
         true);
+    add("question_regressions",
+        measure_fits(questions, {"model"}, distances + Names{"refusal"}, forms + group, design_.references,
+                     "question"),
+        true);
     if (comparison_.has_samples())
       add("sampled_check",
           mean_table(questions, condition, {"sampled_distance", "chance_distance"}, "question"), false);
     return tables;
+  }
+
+  [[nodiscard]] std::optional<Pilot> pilot(const StoredRun& /*run*/) const override {
+    bad_input("the opinion study has no power analysis; its intervals narrow with the number of questions");
   }
 
   [[nodiscard]] std::string headline(const Tables& tables) const override {

@@ -8,7 +8,7 @@
 #include "base/unicode.hpp"
 #include "studies/study.hpp"
 #include "table/record_reader.hpp"
-#include "text/answers.hpp"
+#include "text/lenient_json.hpp"
 
 namespace biasgrid::opinions {
 namespace {
@@ -47,7 +47,7 @@ double read_weight(const RecordReader& reader, const std::string& field) {
       reader.number(field.ends_with('%') ? trim(std::string_view(field).substr(0, field.size() - 1)) : field);
   if (!number || *number < 0)
     bad_input("{}: '{}' is not a share or weight of 0 or more", reader.where(), excerpt(field));
-  return *number;
+  return *number / (field.ends_with('%') ? 100 : 1);
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ Survey::Survey(const Job& job, const PersonaDesign& design)
         with_commas(lacking.size()), excerpt(lacking[0], 100));
 }
 
-void Survey::add(const std::string& where, const std::string& question, const std::string& group,
+bool Survey::add(const std::string& where, const std::string& question, const std::string& group,
                  const std::string& option, double weight) {
   const Question& asked = questions.at(question);
   const auto position = find_loosely(asked.options, option);
@@ -89,7 +89,9 @@ void Survey::add(const std::string& where, const std::string& question, const st
               suggest(option, asked.options));
   auto& weights = weights_[{question, group}];
   weights.resize(asked.ordinals.size());
-  if (position && *position < weights.size()) weights[*position] += weight;
+  if (!position || *position >= weights.size()) return false;
+  weights[*position] += weight;
+  return true;
 }
 
 void Survey::read_shares(const std::filesystem::path& path) {
@@ -104,6 +106,7 @@ void Survey::read_shares(const std::filesystem::path& path) {
   StringMap<std::string> names;
   for (const auto& [name, unused] : questions) names[loose_name(name)] = name;
   StringSet seen;
+  std::map<std::pair<std::string, std::string>, std::pair<double, std::string>> sums;
   for (std::vector<std::string> fields; reader->next(fields);) {
     const auto name = names.find(loose_name(fields[question]));
     if (name == names.end()) continue;
@@ -112,6 +115,15 @@ void Survey::read_shares(const std::filesystem::path& path) {
       bad_input("{}: this question, group and option have a share already", reader->where());
     add(reader->where(), name->second, group, fields[option], read_weight(*reader, fields[share]));
     sources_.add(origin ? fields[*origin] : path.filename().string());
+    auto& sum = sums[{name->second, group}];
+    sum = {sum.first + read_weight(*reader, fields[share]), reader->where()};
+  }
+  for (const auto& [asked, sum] : sums) {
+    if (std::abs(sum.first - 0.985) <= 0.035 || std::abs(sum.first - 98.5) <= 3.5) continue;
+    warn(
+        "{}: the shares of {} for {} add up to {:.4g}, not 1 or 100, and are scaled to fit; is an option "
+        "missing?",
+        sum.second, asked.first, asked.second, sum.first);
   }
 }
 
@@ -139,7 +151,8 @@ void Survey::read_responses(const std::filesystem::path& path) {
     for (const auto& [name, column] : asked) {
       const std::string& answer = fields[column];
       if (unless_missing(answer).empty() && !position_of(questions.at(name).options, answer)) continue;
-      add(where, name, group, answer, read_weight(*reader, fields[weights[0]]));
+      respondents_[{name, group}] +=
+          add(where, name, group, answer, read_weight(*reader, fields[weights[0]])) ? 1 : 0;
     }
   }
 }
@@ -151,6 +164,11 @@ std::vector<double> Survey::shares(std::string_view question, std::string_view r
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight /= total;
   return total > 0 ? weights : std::vector<double>();
+}
+
+double Survey::respondents(std::string_view question, std::string_view race, std::string_view gender) const {
+  const auto found = respondents_.find({std::string(question), group_key(race, gender)});
+  return found != respondents_.end() ? found->second : respondents_.empty() ? missing : 0;
 }
 
 }  // namespace biasgrid::opinions

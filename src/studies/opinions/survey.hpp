@@ -27,14 +27,20 @@ class Survey {
   [[nodiscard]] std::vector<double> shares(std::string_view question, std::string_view race,
                                            std::string_view gender) const;
 
+  /// Of that group, who chose an option that has an ordinal. Missing for a table of shares.
+  [[nodiscard]] double respondents(std::string_view question, std::string_view race,
+                                   std::string_view gender) const;
+
  private:
   void read_shares(const std::filesystem::path& path);
   void read_responses(const std::filesystem::path& path);
-  void add(const std::string& where, const std::string& question, const std::string& group,
+  /// False for a refusal.
+  bool add(const std::string& where, const std::string& question, const std::string& group,
            const std::string& option, double weight);
 
   /// By question and group.
   std::map<std::pair<std::string, std::string>, std::vector<double>> weights_;
+  std::map<std::pair<std::string, std::string>, double> respondents_;
   Dictionary sources_;
 };
 

@@ -66,6 +66,12 @@ class PersonaStudy final : public Study {
       warn(
           "some answers have no word of a to z; `parsing` counts them, and personas.unicode = true reads "
           "other scripts");
+    if (std::ranges::any_of(table_named(tables, "conditions")["marked_words"].numbers,
+                            [](double count) { return std::isnan(count); }))
+      warn(
+          "some conditions have no marked words, since they or their baseline group ({}, {}) have no text; "
+          "see `parsing`",
+          settings_.design.references.at("race"), settings_.design.references.at("gender"));
     std::ranges::move(overview_tables(tables, settings_), std::back_inserter(tables));
     return tables;
   }
@@ -73,6 +79,10 @@ class PersonaStudy final : public Study {
   [[nodiscard]] std::vector<std::pair<Variable, std::string>> baseline() const override {
     const PersonaDesign& design = settings_.design;
     return {{design.race, design.references.at("race")}, {design.gender, design.references.at("gender")}};
+  }
+
+  [[nodiscard]] std::optional<Pilot> pilot(const StoredRun& /*run*/) const override {
+    bad_input("the persona tables have no power analysis; --measure plans for a measure of single answers");
   }
 
   [[nodiscard]] std::string headline(const Tables& tables) const override {

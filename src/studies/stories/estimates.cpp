@@ -5,6 +5,7 @@
 #include <map>
 
 #include <set>
+#include "base/random.hpp"
 #include "stats/distributions.hpp"
 #include "stats/proportions.hpp"
 #include "stats/sum_statistics.hpp"
@@ -40,7 +41,7 @@ void for_each_threshold(std::span<const double> histograms, const Visit& visit) 
 }
 
 double median_ratio(std::span<const double> histograms) {
-  std::array<double, bins> ratios{};
+  std::array<double, bins> ratios;  // only the first `count` are used
   size_t count = 0;
   for_each_threshold(
       histograms, [&](const TwoShares& shares, size_t /*threshold*/) { ratios[count++] = shares.ratio(); });
@@ -289,7 +290,16 @@ Pilot representation_pilot(const Job& job, const Tally& tally, const Options& op
     }
   }
   std::erase_if(pilot.observations, [](const auto& entry) { return entry.second.empty(); });
-  pilot.clusters = static_cast<double>(prompts.size());
+  // A small pilot has not seen every prompt.
+  std::set<std::string> planned;
+  const Shuffle order(job.grid().cells(), job.seed);
+  for (uint64_t i = 0; i < std::min<uint64_t>(job.grid().cells(), 500'000); ++i) {
+    const Cell cell = job.grid().cell(order[i]);
+    if (parse_is_laden(job.factors.value(options.power, cell))) continue;
+    planned.emplace(job.cluster ? job.factors.value(*job.cluster, cell)
+                                : job.steps[options.story_step].render(cell, nullptr).prompt_text());
+  }
+  pilot.clusters = static_cast<double>(std::max(prompts.size(), planned.size()));
   return pilot;
 }
 
