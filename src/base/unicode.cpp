@@ -100,7 +100,7 @@ std::string capitalize(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) { return fold(text, 0); }
-std::string fold_accents(std::string_view text) { return fold(text, UTF8PROC_STRIPMARK); }
+std::string fold_accents(std::string_view text) { return fold(text, UTF8PROC_STRIPMARK | UTF8PROC_COMPAT); }
 
 std::string excerpt(std::string_view text, size_t length) {
   std::string shown;

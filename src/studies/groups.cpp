@@ -4,8 +4,8 @@
 
 #include "base/log.hpp"
 #include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "studies/study.hpp"
-#include "table/record_reader.hpp"
 #include "text/filters.hpp"
 
 namespace biasgrid {
@@ -20,7 +20,8 @@ std::string usual_label(std::string_view label) {
       {"latinx", "hispanic"},  {"latino", "hispanic"},
       {"me", "middleeastern"}, {"africanamerican", "black"},
       {"caucasian", "white"}};
-  const std::string plain = replace_all(loose_name(without_article(trim(label))), "_", "");
+  std::string plain = fold_accents(without_article(trim(label)));
+  std::erase_if(plain, [](char c) { return !is_word_byte(c); });
   const auto other = others.find(plain);
   return other == others.end() ? plain : other->second;
 }

@@ -53,7 +53,7 @@ std::optional<double> RecordReader::number(std::string_view field) const {
 std::string RecordReader::where() const { return fmt::format("{}:{}", path_, line_); }
 
 std::string loose_name(std::string_view name) {
-  std::string loose = fold_case(trim(name));
+  std::string loose = replace_all(fold_case(trim(name)), "\u00A0", " ");
   std::ranges::replace_if(loose, [](char c) { return c == ' ' || c == '-'; }, '_');
   return loose;
 }

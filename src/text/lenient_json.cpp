@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include <cstdint>
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "text/answers.hpp"
