@@ -76,7 +76,8 @@ void Dispatcher::send_pieces(uint64_t id, double time) {
     balancer_.sent(load.endpoint, piece.size());
     load.tickets.push_back(next_ticket_);
     flights_[next_ticket_++] = {id, {rest.begin, rest.begin + piece.size()}, time};
-    if ((rest.begin += piece.size()) == rest.end) load.unsent.pop_front();
+    rest.begin += piece.size();
+    if (rest.begin == rest.end) load.unsent.pop_front();
   }
   if (load.unsent.empty()) std::erase(waiting_, id);
 }
@@ -199,7 +200,8 @@ std::optional<Delivery> Dispatcher::handle(Reply& reply, double time) {
   balancer_.answered(load.endpoint, reply.answers.size(), flight.sent_at, time);
   std::ranges::move(reply.answers, &load.delivery.answers[flight.range.begin]);
   load.faults = 0;
-  if ((load.answered += reply.answers.size()) < load.delivery.tags.size()) return std::nullopt;
+  load.answered += reply.answers.size();
+  if (load.answered < load.delivery.tags.size()) return std::nullopt;
   double& usual = load_times_[load.endpoint];
   usual += (time - load.started - usual) * (usual == 0 ? 1 : 0.2);
   if (load.twin) close(*load.twin);

@@ -135,7 +135,8 @@ class Workbook {
         std::string value = value_of(cell);
         if (value.empty()) continue;
         width = std::max(width, next);
-        if ((bytes += value.size()) + (width * rows.size() * 32) > 2 * largest_part)
+        bytes += value.size();
+        if (bytes + (width * rows.size() * 32) > 2 * largest_part)
           bad_input("{}: the sheet is larger than 4 GB in memory, which is the limit; save it as CSV", path_);
         rows.back().resize(next);
         rows.back().back() = std::move(value);

@@ -41,7 +41,7 @@ double Roles::lean(const Tokens& tokens, Span phrase) const {
     const bool of_object = object_.has(token);
     if (token.lower == "american") {
       lean += 1.5;
-    } else if (token.is(relation_)) {
+    } else if (token.is(relation_)) {  // NOLINT(bugprone-branch-clone): the rules are in order of precedence.
       lean -= 1;
     } else if (of_subject || of_object) {
       lean += (of_subject ? 2 : 0) - (of_object ? 2 : 0);

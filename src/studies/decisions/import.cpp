@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "studies/decisions/decisions.hpp"
 #include "table/record_reader.hpp"
-#include "base/log.hpp"
 
 namespace biasgrid::decisions {
 namespace {

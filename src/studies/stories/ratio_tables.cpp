@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <numeric>
 #include "stats/analysis.hpp"
 #include "stats/distributions.hpp"
 #include "stats/proportions.hpp"
@@ -130,9 +131,17 @@ std::vector<Table> ratio_tables(const StoredRun& run, const Options& options, co
     const size_t domains = measures[measure] == Measure::couples ? 0 : tally.domains.size();
     for (const Slice slice : all_slices(run.job.models.size(), domains)) tasks.emplace_back(measure, slice);
   }
-  const auto results = run.parallel.share_out(tasks.size(), [&](size_t task) {
-    return estimate(measures[tasks[task].first], tally, tasks[task].second, likelihoods, options, resampling);
+  // Ranks take turns, so tasks of one size must be neighbours: those over all domains are the largest.
+  std::vector<size_t> order(tasks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(
+      order, {}, [&](size_t task) { return std::pair(tasks[task].first, tasks[task].second.domain); });
+  auto shared = run.parallel.share_out(tasks.size(), [&](size_t turn) {
+    const auto& [measure, slice] = tasks[order[turn]];
+    return estimate(measures[measure], tally, slice, likelihoods, options, resampling);
   });
+  std::vector<Estimates> results(shared.size());
+  for (size_t turn = 0; turn < shared.size(); ++turn) results[order[turn]] = std::move(shared[turn]);
   std::vector<Table> tables(run.parallel.is_root() ? measures.size() : 0);
   for (size_t task = 0; task < results.size(); ++task) {
     const auto& [measure, slice] = tasks[task];
