@@ -13,6 +13,7 @@ import transformers
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils.hub import cached_file
 
+from . import attention
 from .calls import Identity, Prompt, RejectedError, ScoreCall
 
 
@@ -40,6 +41,7 @@ class LanguageModel:
     """A causal language model with its tokenizer. `encode`, `score_call` and `decode` are thread-safe."""
 
     def __init__(self, name: str, device: str = "auto", precision: str = "auto") -> None:
+        attention.install()
         self.name = name
         self.device, precision = choose_device(device, precision)
         self.tokenizer: Any = AutoTokenizer.from_pretrained(name)
