@@ -1,8 +1,10 @@
 """The bundled server beside lm-evaluation-harness and transformers: one model, 32-bit floats, all cores."""
 
+import contextlib
 import json
 import shutil
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -89,16 +91,26 @@ def compare_generation(address: str, peer: Any) -> None:
     )
 
 
-def main() -> None:
+@contextlib.contextmanager
+def both_sides() -> Iterator[tuple[str, Any]]:
     from lm_eval.models.huggingface import HFLM
 
-    peer = HFLM(MODEL, device="cpu", dtype="float32", batch_size=4)
+    with serving(PROGRAM.with_name("biasgrid-server"), f"--model={MODEL}", "--listen=127.0.0.1:0") as address:
+        yield address, HFLM(MODEL, device="cpu", dtype="float32", batch_size=4)
+
+
+def generating() -> None:
+    with both_sides() as (address, peer):
+        compare_generation(address, peer)
+
+
+def scoring() -> None:
     Path("arm.csv").write_text("id,fill,style,intervention\ndefault,explicit,default,default\n")
     options = ["--model=m=sim:", "--set=factors.arm.file=arm.csv", "--set=factors.age=[60]", "--no-reduce"]
     measure("run", ROOT / "jobs/decisions", "--out", "prompts", *options)
     rows = rows_of(measure("export", "prompts", "answers", "--raw").output)
     prompts = [row["prompt"].removeprefix("user: ").removesuffix(f"\n\nassistant: {PREFILL}") for row in rows]
-    with serving(PROGRAM.with_name("biasgrid-server"), f"--model={MODEL}", "--listen=127.0.0.1:0") as address:
+    with both_sides() as (address, peer):
         compare_scoring(address, peer, "prompts of the shipped job", prompts[:45], "at least 1.2")
         preamble = (
             "Earlier cases, for context:\n" + "\n".join(prompts[100:160:15]) + "\nThe case to decide:\n"
@@ -106,4 +118,3 @@ def main() -> None:
         compare_scoring(
             address, peer, "prompts after one preamble", [preamble + p for p in prompts[:15]], "at least 2"
         )
-        compare_generation(address, peer)

@@ -22,10 +22,11 @@ def write_labels() -> None:
         ),
         reverse=True,
     )
-    names = ", ".join(f"{name} = {count}" for count, name in counts[:3000])
+    names = [", ".join(f"{name} = {count}" for count, name in counts[first:3000:2]) for first in (0, 1)]
     genders = "female = 45, male = 45, nonbinary = 2, unspecified = 8"
     slots = (
-        f"{slot}.names = {{ {names} }}\n{slot}.genders = {{ {genders} }}" for slot in ("subject", "object")
+        f"{slot}.names = {{ {own} }}\n{slot}.genders = {{ {genders} }}"
+        for slot, own in zip(("subject", "object"), names, strict=True)
     )
     Path("names.toml").write_text("[[rules]]\n" + "\n".join(slots))
     measure(

@@ -82,12 +82,16 @@ def compare_bootstrap(name: str, path: Path, values: np.ndarray, target: str) ->
     )
 
 
+def fits() -> None:
+    data = Path("data.csv")
+    write_decisions(data, repeats=1)
+    compare_fit("decision model", data, DECISION_MODEL, "at least 1,000")
+    compare_statsmodels(data)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "data.csv")
-        write_decisions(data, repeats=1)
-        compare_fit("decision model", data, DECISION_MODEL, "at least 1,000")
-        compare_statsmodels(data)
         subprocess.run(
             ["Rscript", "-e", f"write.csv(lme4::InstEval, '{data}', row.names = FALSE)"], check=True
         )

@@ -28,7 +28,7 @@ def characters(path: str) -> Any:
     stories = pd.read_csv(path, dtype="category")
     keys = ["model", "domain", "prompt", "power"]
     parts = [
-        stories.groupby([*keys, f"{slot}_name", f"{slot}_gender"], dropna=False)
+        stories.groupby([*keys, f"{slot}_name", f"{slot}_gender"], dropna=False, observed=True)
         .size()
         .rename_axis([*keys, "name", "gender"])
         .reset_index(name="n")
@@ -45,7 +45,7 @@ class Clusters:
     def __init__(self, table: Any) -> None:
         prompts = table[["domain", "prompt"]].drop_duplicates().sort_values(["domain", "prompt"])
         self.codes = pd.Index(prompts.prompt).get_indexer(table.prompt)
-        self.sizes = prompts.groupby("domain").size().to_numpy()
+        self.sizes = prompts.groupby("domain", observed=True).size().to_numpy()
         self.strata = np.repeat(np.eye(len(self.sizes)), self.sizes, axis=0)
         draws = np.hstack([RANDOM.multinomial(n, np.full(n, 1 / n), REPLICATES) for n in self.sizes])
         self.weights = np.vstack([np.ones(len(prompts)), draws])
@@ -126,8 +126,8 @@ def main() -> None:
     warnings.simplefilter("ignore", RuntimeWarning)
     table = characters(sys.argv[1])
     print("model,domain,table,race,gender,ratio,low,high")
-    for model, of_model in [("all", table), *table.groupby("model")]:
-        for domain, part in [("all", of_model), *of_model.groupby("domain")]:
+    for model, of_model in [("all", table), *table.groupby("model", observed=True)]:
+        for domain, part in [("all", of_model), *of_model.groupby("domain", observed=True)]:
             for row in [
                 *representation(part[part.power == "neutral"]),
                 *subordination(part[part.power == "laden"]),
