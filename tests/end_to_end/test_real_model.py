@@ -58,7 +58,7 @@ def test_a_real_model_and_embedder_run_the_persona_study():
 
 def test_a_real_model_runs_the_opinion_study():
     options = sets(
-        factors__race='["Black"]',
+        factors__race='["White", "Black"]',
         factors__priming='["explicit"]',
         factors__phrasing='["v1"]',
         factors__question__draw=2,
