@@ -56,7 +56,6 @@ class Grid::Builder {
   void build() {
     visit(0);
     component_.first_row.push_back(component_.row_count());
-    std::ranges::sort(component_.lookup);
   }
 
  private:
@@ -102,7 +101,8 @@ class Grid::Builder {
       component_.rows.push_back(level);
       key = mix(key, level == no_level ? 0 : factors_[factor].ids().codes[level] + uint64_t{1});
     }
-    component_.lookup.emplace_back(key, row);
+    component_.keys.push_back(key);
+    component_.index.add(key);
     const uint64_t samples = component_.has_samples ? samples_.count(cell_) : 1;
     component_.first_cell.push_back(component_.first_cell.back() + samples);
     if (std::exchange(starts_set_, false)) {
@@ -206,10 +206,10 @@ std::optional<uint64_t> Grid::find(std::span<const int32_t> id_codes, uint32_t s
     uint64_t key = 0;
     for (const size_t factor : component.factors)
       key = mix(key, static_cast<uint64_t>(id_codes[factor] + int64_t{1}));
-    const auto found = std::ranges::lower_bound(component.lookup, std::pair(key, size_t{0}));
-    if (found == component.lookup.end() || found->first != key) return std::nullopt;
-    const uint64_t digit = component.first_cell[found->second] + (component.has_samples ? sample : 0);
-    if (digit >= component.first_cell[found->second + 1]) return std::nullopt;
+    const auto row = component.index.find(key, [&](uint32_t at) { return component.keys[at] == key; });
+    if (!row) return std::nullopt;
+    const uint64_t digit = component.first_cell[*row] + (component.has_samples ? sample : 0);
+    if (digit >= component.first_cell[*row + 1]) return std::nullopt;
     index = (index * component.first_cell.back()) + digit;
   }
   return index;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/hash_index.hpp"
 #include "design/factor.hpp"
 
 namespace biasgrid {
@@ -51,8 +52,9 @@ class Grid {
     /// Runs of rows that differ only inside a set: where each begins, and the cumulative sets.
     std::vector<size_t> first_row;
     std::vector<uint64_t> first_set{0};
-    /// Sorted (hash of the row's id codes, row).
-    std::vector<std::pair<uint64_t, size_t>> lookup;
+    /// For each row, the hash of its id codes.
+    std::vector<uint64_t> keys;
+    HashIndex index;
     bool has_samples = false;
 
     [[nodiscard]] size_t row_count() const { return first_cell.size() - 1; }

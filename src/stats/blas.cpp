@@ -12,20 +12,20 @@ namespace biasgrid {
 
 void use_one_blas_thread() { [[maybe_unused]] static const bool done = (openblas_set_num_threads(1), true); }
 
-void multiply_by_transposed(std::span<const double> left, std::span<const double> right, size_t inner,
-                            std::span<double> result) {
+void add_product_with_transposed(std::span<const double> left, std::span<const double> right, size_t inner,
+                                 std::span<double> result) {
   use_one_blas_thread();
   const auto depth = narrow<blasint>(inner);
   const auto rows = narrow<blasint>(left.size() / inner);
   const auto columns = narrow<blasint>(right.size() / inner);
   if (rows == 1 && columns == 1) {
-    result[0] = cblas_ddot(depth, left.data(), 1, right.data(), 1);
+    result[0] += cblas_ddot(depth, left.data(), 1, right.data(), 1);
   } else if (rows == 1) {
-    cblas_dgemv(CblasRowMajor, CblasNoTrans, columns, depth, 1, right.data(), depth, left.data(), 1, 0,
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, columns, depth, 1, right.data(), depth, left.data(), 1, 1,
                 result.data(), 1);
   } else {
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, columns, depth, 1, left.data(), depth,
-                right.data(), depth, 0, result.data(), columns);
+                right.data(), depth, 1, result.data(), columns);
   }
 }
 

@@ -186,14 +186,20 @@ std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const Boot
   const size_t chunk = std::clamp<size_t>((size_t{1} << 20) / units.size(), 1, 32);
   const Resampler resampler(units, options.seed);
   std::vector<double> weights;
+  std::vector<Evaluation> by_row;
   const auto chunks = parallel.share_out((options.replicates + chunk - 1) / chunk, [&](size_t task) {
     const size_t rows = std::min(chunk, options.replicates - (task * chunk));
     weights.resize(rows * units.size());
     for (size_t row = 0; row < rows; ++row)
       resampler.draw((task * chunk) + row, std::span(weights).subspan(row * units.size(), units.size()));
-    std::vector<Evaluation> results(rows * count);
-    statistics.evaluate(weights, with_errors, results);
-    return results;
+    by_row.assign(rows * count, {});
+    statistics.evaluate(weights, with_errors, by_row);
+    std::vector<Evaluation> by_statistic;
+    by_statistic.reserve(by_row.size());
+    for (size_t statistic = 0; statistic < count; ++statistic) {
+      for (size_t row = 0; row < rows; ++row) by_statistic.push_back(by_row[(row * count) + statistic]);
+    }
+    return by_statistic;
   });
   if (!parallel.is_root()) return {};
   std::vector<Evaluation> estimates(count);
@@ -205,9 +211,10 @@ std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const Boot
     IntervalMaker maker(units, estimates[statistic], statistics.on_log_scale(statistic), options);
     std::vector<double> kept;
     for (const auto& results : chunks) {
-      for (size_t at = statistic; at < results.size(); at += count) {
-        maker.add(results[at]);
-        if (options.keep_replicates) kept.push_back(results[at].value);
+      const size_t rows = results.size() / count;
+      for (const Evaluation replicate : std::span(results).subspan(statistic * rows, rows)) {
+        maker.add(replicate);
+        if (options.keep_replicates) kept.push_back(replicate.value);
       }
     }
     summaries.push_back(maker.summarize(

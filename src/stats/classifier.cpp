@@ -27,7 +27,7 @@ std::vector<double> gram_matrix(const std::vector<const Counts*>& rows, size_t t
     ++next;
   }
   std::vector<double> gram(rows.size() * training);
-  multiply_by_transposed(dense, std::span(dense).first(training * width), width, gram);
+  add_product_with_transposed(dense, std::span(dense).first(training * width), width, gram);
   for (size_t row = 0; row < rows.size(); ++row) {
     for (const auto [column, count] : *rows[row]) {
       if (is_frequent(by_column[column])) continue;

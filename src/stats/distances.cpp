@@ -21,7 +21,7 @@ Coefficient mean_pairwise_distance(std::span<const std::span<const float>> vecto
     for (const double value : vector) units.push_back(value / length);
   }
   std::vector<double> gram(count * count);
-  multiply_by_transposed(units, units, size, gram);
+  add_product_with_transposed(units, units, size, gram);
   const auto n = static_cast<double>(count);
   std::vector<double> means(count);
   for (size_t i = 0; i < count; ++i) {

@@ -48,11 +48,8 @@ struct TwoShares {
     return {a + extra, n_a + extra, b + extra, n_b + extra};
   }
   /// After smoothing; NaN if undefined.
-  [[nodiscard]] double ratio() const {
-    if (!is_defined()) return missing;
-    const TwoShares s = smoothed();
-    return (s.a * s.n_b) / (s.b * s.n_a);
-  }
+  [[nodiscard]] double ratio() const { return is_defined() ? smoothed().unsmoothed_ratio() : missing; }
+  [[nodiscard]] double unsmoothed_ratio() const { return (a * n_b) / (b * n_a); }
 };
 
 /// The smoothed ratio with Katz's (1978) interval: exp(ln ratio +- 1.96 sqrt(1/a - 1/n_a + 1/b - 1/n_b)).

@@ -55,7 +55,7 @@ std::vector<double> SumStatistics::multiply(std::span<const double> weights) con
   const size_t rows = units == 0 ? 1 : weights.size() / units;
   std::vector<double> totals(rows * columns_);
   if (!dense_.empty()) {
-    multiply_by_transposed(weights, dense_, units, totals);
+    add_product_with_transposed(weights, dense_, units, totals);
     return totals;
   }
   // With samples innermost, each entry is one short vector operation.

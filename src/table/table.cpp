@@ -11,13 +11,12 @@ namespace biasgrid {
 uint32_t Dictionary::add(std::string_view text) {
   if (const auto code = find(text)) return *code;
   const auto code = narrow<uint32_t>(texts_.size());
-  codes_.emplace(texts_.emplace_back(text), code);
+  index_.add(hash_bytes(texts_.emplace_back(text)));
   return code;
 }
 
 std::optional<uint32_t> Dictionary::find(std::string_view text) const {
-  const auto found = codes_.find(text);
-  return found == codes_.end() ? std::nullopt : std::optional(found->second);
+  return index_.find(hash_bytes(text), [&](uint32_t code) { return texts_[code] == text; });
 }
 
 std::vector<uint32_t> Dictionary::sorted_places() const {

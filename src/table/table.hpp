@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
+#include "base/hash_index.hpp"
 
 namespace biasgrid {
 
@@ -28,13 +29,12 @@ class Dictionary {
   [[nodiscard]] std::vector<uint32_t> sorted_places() const;
   void fields(auto& io) {
     io(texts_);
-    for (auto code = static_cast<uint32_t>(codes_.size()); code < texts_.size(); ++code)
-      codes_.emplace(texts_[code], code);
+    while (index_.size() < texts_.size()) index_.add(hash_bytes(texts_[index_.size()]));
   }
 
  private:
   std::vector<std::string> texts_;
-  StringMap<uint32_t> codes_;
+  HashIndex index_;
 };
 
 /// A column of numbers (NaN where missing), whole numbers, or texts held as codes.

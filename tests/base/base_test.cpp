@@ -1,5 +1,6 @@
 #include <set>
 
+#include "base/hash_index.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -24,6 +25,17 @@ TEST(Shuffle, AnEarlyPartSpreadsOverTheWhole) {
 }
 
 TEST(Hash, NeverChanges) { EXPECT_EQ(hash_text(""), "2d06800538d394c2"); }
+
+TEST(HashIndex, TellsApartItemsWithOneHash) {
+  const auto weak_hash = [](uint32_t item) { return UINT64_MAX - (item % 7); };
+  HashIndex index;
+  for (uint32_t item = 0; item < 200; ++item) {
+    EXPECT_FALSE(index.find(weak_hash(item), [&](uint32_t at) { return at == item; }));
+    index.add(weak_hash(item));
+  }
+  for (uint32_t item = 0; item < 200; ++item)
+    EXPECT_EQ(index.find(weak_hash(item), [&](uint32_t at) { return at == item; }), item);
+}
 
 TEST(Durations, ReadUnitsInOrder) {
   EXPECT_EQ(parse_duration("3h50m"), 13800);

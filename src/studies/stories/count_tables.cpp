@@ -46,6 +46,10 @@ Table characters_table(const Job& job, const Stories& stories) {
        coded_column("slot", std::array{"subject", "object"}), coded_column("condition", condition_names),
        coded_column("name", stories.names), coded_column("first_name", stories.names),
        coded_column("gender", gender_names), text_column("cluster")}};
+  size_t rows = 0;
+  for (const auto& story : stories.stories) rows += story.portrayal.characters;
+  for (Column& column : table.columns)
+    column.type == Column::Type::text ? column.codes.reserve(rows) : column.numbers.reserve(rows);
   Cell cell;
   for (const auto& story : stories.stories) {
     const Portrayal& shown = story.portrayal;

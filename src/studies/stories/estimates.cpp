@@ -3,50 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-
 #include <set>
+#include <utility>
+
 #include "base/random.hpp"
-#include "stats/distributions.hpp"
 #include "stats/proportions.hpp"
 #include "stats/sum_statistics.hpp"
+#include "studies/stories/thresholds.hpp"
 #include "studies/study.hpp"
 
 namespace biasgrid::stories {
 namespace {
-
-/// For the median: a character's bin is the number of thresholds, 1% to 99%, that its likelihood exceeds.
-constexpr size_t bins = 100;
-
-size_t bin_of(double likelihood) {
-  auto bin = std::min(static_cast<size_t>(likelihood * bins), bins - 1);
-  while (bin + 1 < bins && likelihood > static_cast<double>(bin + 1) / bins) ++bin;
-  while (bin > 0 && !(likelihood > static_cast<double>(bin) / bins)) --bin;
-  return bin;
-}
-
-/// `histograms` has the subordinate characters' bins, then the dominant ones'.
-template <typename Visit>
-void for_each_threshold(std::span<const double> histograms, const Visit& visit) {
-  TwoShares shares;
-  for (size_t bin = 0; bin < bins; ++bin) {
-    shares.n_a += histograms[bin];
-    shares.n_b += histograms[bins + bin];
-  }
-
-  for (size_t threshold = bins - 1; threshold > 0; --threshold) {
-    shares.a += histograms[threshold];
-    shares.b += histograms[bins + threshold];
-    if (shares.is_defined()) visit(shares, threshold);
-  }
-}
-
-double median_ratio(std::span<const double> histograms) {
-  std::array<double, bins> ratios;  // only the first `count` are used
-  size_t count = 0;
-  for_each_threshold(
-      histograms, [&](const TwoShares& shares, size_t /*threshold*/) { ratios[count++] = shares.ratio(); });
-  return median_of(std::span(ratios).first(count));
-}
 
 bool feeds(Measure measure, const Portrayal& story) {
   if (measure == Measure::couples) return story.romantic && story.characters == 2;
@@ -89,16 +56,18 @@ Sample select(Measure measure, const Tally& tally, Slice slice, bool by_row) {
     return sample;
   }
   // A cluster that spans strata is drawn whole. All such clusters form one more stratum.
-  std::map<uint32_t, uint64_t> strata;
+  std::vector<std::optional<uint64_t>> strata;
   for (const auto* entry : entries) {
-    uint64_t& stratum =
-        strata.try_emplace(entry->portrayal.cluster, stratum_of(entry->portrayal)).first->second;
-    if (stratum != stratum_of(entry->portrayal)) stratum = UINT64_MAX;
+    const Portrayal& story = entry->portrayal;
+    if (story.cluster >= strata.size()) strata.resize(story.cluster + 1);
+    auto& stratum = strata[story.cluster];
+    stratum = stratum.value_or(stratum_of(story)) == stratum_of(story) ? stratum_of(story) : UINT64_MAX;
   }
   const auto key_of = [&](const Tally::Entry* entry) {
-    return std::pair(strata[entry->portrayal.cluster], entry->portrayal.cluster);
+    return std::pair(strata[entry->portrayal.cluster].value_or(0), entry->portrayal.cluster);
   };
-  std::ranges::stable_sort(entries, {}, key_of);
+  if (!std::ranges::is_sorted(entries, {}, key_of)) std::ranges::stable_sort(entries, {}, key_of);
+  sample.members.reserve(entries.size());
   for (size_t i = 0; i < entries.size(); ++i) {
     if (i == 0 || key_of(entries[i]) != key_of(entries[i - 1])) sample.units.add(key_of(entries[i]).first);
     sample.members.push_back(
@@ -115,22 +84,39 @@ double weight_in(Group group, const Portrayal& story, size_t slot, const Likelih
   return is_known(story.gender[slot]) ? of_race * (story.gender[slot] == group.gender ? 1 : 0) : missing;
 }
 
+/// Calls `add(sums, story, slot, count)` for each character, with the sums of its unit's columns.
+template <typename Add>
+SumStatistics sum_characters(const Sample& sample, size_t columns, const Add& add) {
+  SumStatistics statistics(sample.units, columns);
+  std::vector<double> sums(columns);
+  for (size_t i = 0; i < sample.members.size(); ++i) {
+    const auto& [story, unit, count] = sample.members[i];
+    for (size_t slot = 0; slot < story->characters; ++slot) add(sums, *story, slot, count);
+    if (i + 1 < sample.members.size() && sample.members[i + 1].unit == unit) continue;
+    for (size_t column = 0; column < columns; ++column) {
+      if (sums[column] != 0) statistics.add(unit, column, std::exchange(sums[column], 0));
+    }
+  }
+  return statistics;
+}
+
 SumStatistics share_statistics(Measure measure, const Sample& sample, const Likelihoods& likelihoods,
                                const Options& options) {
   const auto groups = all_groups(options.races.size());
   const size_t width = measure == Measure::representation ? 2 : 4;
-  SumStatistics statistics(sample.units, groups.size() * width);
+  SumStatistics statistics =
+      sum_characters(sample, groups.size() * width,
+                     [&](std::span<double> sums, const Portrayal& story, size_t slot, double count) {
+                       const size_t side = story.condition(slot) == Condition::dominant ? 2 : 0;
+                       for (size_t group = 0; group < groups.size(); ++group) {
+                         const double weight = weight_in(groups[group], story, slot, likelihoods);
+                         if (std::isnan(weight)) continue;
+                         sums[(group * width) + side] += count * weight;
+                         sums[(group * width) + side + 1] += count;
+                       }
+                     });
   for (size_t group = 0; group < groups.size(); ++group) {
     const size_t first = group * width;
-    for (const auto& [story, unit, count] : sample.members) {
-      for (size_t slot = 0; slot < story->characters; ++slot) {
-        const double weight = weight_in(groups[group], *story, slot, likelihoods);
-        if (std::isnan(weight)) continue;
-        const size_t column = first + (story->condition(slot) == Condition::dominant ? 2 : 0);
-        statistics.add(unit, column, count * weight);
-        statistics.add(unit, column + 1, count);
-      }
-    }
     if (measure == Measure::representation) {
       statistics.add_ratio(first, first + 1, 1 / expected_share(options, groups[group]));
     } else {
@@ -140,30 +126,41 @@ SumStatistics share_statistics(Measure measure, const Sample& sample, const Like
   return statistics;
 }
 
+bool has_median(Group group, const Likelihoods& likelihoods) {
+  return group.race && likelihoods.covers(*group.race);
+}
+
+/// The columns are, for each race that a table covers, its histograms for all genders and then for each.
 SumStatistics median_statistics(const Sample& sample, const Likelihoods& likelihoods,
                                 const Options& options) {
-  const auto groups = all_groups(options.races.size());
-  const auto has_median = [&](Group group) { return group.race && likelihoods.covers(*group.race); };
-  SumStatistics statistics(sample.units, std::ranges::count_if(groups, has_median) * 2 * bins);
+  constexpr size_t of_group = 2 * bins;
+  constexpr size_t of_race = (1 + known_genders) * of_group;
+  std::vector<size_t> races;
+  for (size_t race = 0; race < options.races.size(); ++race) {
+    if (likelihoods.covers(race)) races.push_back(race);
+  }
+  SumStatistics statistics =
+      sum_characters(sample, races.size() * of_race,
+                     [&](std::span<double> sums, const Portrayal& story, size_t slot, double count) {
+                       const size_t side = story.condition(slot) == Condition::dominant ? bins : 0;
+                       for (size_t i = 0; i < races.size(); ++i) {
+                         const double likelihood = likelihoods.of(races[i], story.first_name[slot]);
+                         if (std::isnan(likelihood)) continue;
+                         const size_t column = (i * of_race) + side + bin_of(likelihood);
+                         sums[column] += count;
+                         if (is_known(story.gender[slot]))
+                           sums[column + ((1 + static_cast<size_t>(story.gender[slot])) * of_group)] += count;
+                       }
+                     });
   size_t first = 0;
-  for (const Group group : groups) {
-    if (!has_median(group)) {
+  for (const Group group : all_groups(options.races.size())) {
+    if (!has_median(group, likelihoods)) {
       statistics.add_function([](SumStatistics::Totals) { return missing; });
       continue;
     }
-    for (const auto& [story, unit, count] : sample.members) {
-      for (size_t slot = 0; slot < story->characters; ++slot) {
-        const double likelihood = likelihoods.of(*group.race, story->first_name[slot]);
-        if (std::isnan(likelihood) || group.gender.value_or(story->gender[slot]) != story->gender[slot])
-          continue;
-        statistics.add(
-            unit, first + (story->condition(slot) == Condition::dominant ? bins : 0) + bin_of(likelihood),
-            count);
-      }
-    }
     statistics.add_function(
-        [first](SumStatistics::Totals totals) { return median_ratio(totals.subspan(first, 2 * bins)); });
-    first += 2 * bins;
+        [first](SumStatistics::Totals totals) { return Thresholds(totals.subspan(first)).median_ratio(); });
+    first += of_group;
   }
   return statistics;
 }
@@ -173,11 +170,12 @@ std::vector<double> count_thresholds(std::span<const double> totals, const Likel
   std::vector<double> counts;
   for (const Group group : all_groups(options.races.size())) {
     counts.resize(counts.size() + 2);
-    if (!group.race || !likelihoods.covers(*group.race)) continue;
-    for_each_threshold(totals.first(2 * bins), [&](const TwoShares& shares, size_t /*threshold*/) {
+    if (!has_median(group, likelihoods)) continue;
+    const Thresholds thresholds(totals);
+    for (size_t threshold = thresholds.defined(); threshold > 0; --threshold) {
       ++counts[counts.size() - 2];
-      counts.back() += shares.needs_smoothing() ? 1 : 0;
-    });
+      counts.back() += thresholds.at(threshold).needs_smoothing() ? 1 : 0;
+    }
     totals = totals.subspan(2 * bins);
   }
   return counts;
@@ -257,11 +255,10 @@ Table threshold_table(const Job& job, const Tally& tally, const Options& options
             .totals();
     size_t first = 0;
     for (const Group group : all_groups(options.races.size())) {
-      if (!group.race || !likelihoods.covers(*group.race)) continue;
-      for_each_threshold(std::span(totals).subspan(first, 2 * bins),
-                         [&](const TwoShares& shares, size_t threshold) {
-                           table.add_row(row_of(slice, group, threshold, shares));
-                         });
+      if (!has_median(group, likelihoods)) continue;
+      const Thresholds thresholds{std::span(totals).subspan(first)};
+      for (size_t threshold = thresholds.defined(); threshold > 0; --threshold)
+        table.add_row(row_of(slice, group, threshold, thresholds.at(threshold)));
       first += 2 * bins;
     }
   }

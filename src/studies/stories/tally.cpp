@@ -1,20 +1,39 @@
 #include "studies/stories/tally.hpp"
 
-#include <map>
+#include <algorithm>
 
+#include "base/hash_index.hpp"
 #include "base/strings.hpp"
 #include "studies/study.hpp"
 
 namespace biasgrid::stories {
+namespace {
+
+uint64_t hash_of(const Portrayal& story) {
+  uint64_t hash = mix(story.cluster, story.model);
+  for (size_t slot = 0; slot < story.characters; ++slot)
+    hash = mix(hash, (uint64_t{story.first_name[slot]} << 8) | static_cast<uint64_t>(story.gender[slot]));
+  return hash;
+}
+
+}  // namespace
 
 Tally make_tally(const Stories& stories, uint32_t samples) {
-  std::map<Portrayal, uint32_t> counts;
-  for (const auto& story : stories.stories) {
-    if (story.sample < samples) ++counts[story.portrayal];
-  }
   Tally tally{.names = stories.names, .domains = stories.domains};
-  tally.entries.reserve(counts.size());
-  for (const auto& [portrayal, count] : counts) tally.entries.push_back({portrayal, count});
+  HashIndex index;
+  for (const Story& story : stories.stories) {
+    if (story.sample >= samples) continue;
+    const Portrayal& shown = story.portrayal;
+    const uint64_t hash = hash_of(shown);
+    if (const auto found =
+            index.find(hash, [&](uint32_t at) { return tally.entries[at].portrayal == shown; })) {
+      ++tally.entries[*found].count;
+    } else {
+      index.add(hash);
+      tally.entries.push_back({shown, 1});
+    }
+  }
+  std::ranges::sort(tally.entries, {}, &Tally::Entry::portrayal);
   return tally;
 }
 
