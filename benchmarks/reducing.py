@@ -3,6 +3,7 @@
 import csv
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measure import ROOT, STORIES, measure, report, report_ratios, rows_of
@@ -105,18 +106,26 @@ def beside_pandas() -> None:
 
 def on_two_ranks() -> None:
     measure("run", STORIES, "--out", "run", *MODELS, "--no-reduce", ranks=2)
+    shutil.copytree("run", "copy")
     Path("x.csv").write_text("x\n" + "\n".join(str(i**0.5) for i in range(100_000)))
     for name, words in {
         "story reduction": ["reduce", "run"],
         "sweep": ["sweep", "x.csv", "--mean=x", "--seeds=1,2,3,4,5,6"],
     }.items():
-        pairs = [(measure(*words, ranks=1), measure(*words, ranks=2)) for _ in range(3)]
+        pairs, ceilings = [], []
+        for _ in range(3):
+            pairs.append((measure(*words, ranks=1), measure(*words, ranks=2)))
+            with ThreadPoolExecutor() as pool:
+                copies = [words, ["copy" if word == "run" else word for word in words]]
+                both = pool.map(lambda own: measure(*own, ranks=1).seconds, copies)
+                ceilings.append(2 * pairs[-1][0].seconds / max(both))
         assert all(one.output == two.output for one, two in pairs)
         report_ratios(
             f"{name} on 2 ranks: {pairs[0][1].seconds:.1f} s, beside 1",
             [one.seconds / two.seconds for one, two in pairs],
             "at least 1.8",
         )
+        report_ratios("  two separate runs at once, which is the machine's ceiling", ceilings, "")
 
 
 def tenfold() -> None:

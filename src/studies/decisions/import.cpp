@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "studies/decisions/decisions.hpp"
@@ -50,8 +51,12 @@ Answer read_decision(ImportedRecord& record) {
   if (std::isnan(answer.logprobs[0] + answer.logprobs[1]))
     return {.status = Status::failed, .error = "a probability is missing"};
   // The margin is for probabilities that were rounded or computed in 16 bits.
-  if (const double mass = option_mass(answer.logprobs); mass > 1.05)
-    bad_input("the probabilities of yes and no add up to {:.3g}, which is more than 1", mass);
+  if (const double mass = option_mass(answer.logprobs); mass > 1.05) {
+    if (!record.contains("logprob_yes"))
+      bad_input("the probabilities of yes and no add up to {:.3g}, which is more than 1", mass);
+    // Log scores that were never normalised still give the right logit.
+    warn("the probabilities of yes and no add up to more than 1 in some rows; see `mass` in `answers`");
+  }
   if (std::isinf(answer.logprobs[0] + answer.logprobs[1])) answer.status = Status::censored;
   return answer;
 }
