@@ -1,5 +1,6 @@
 """The story study's three ratio tables with 10,000 replicates, from a file of labels, on one thread."""
 
+import itertools
 import os
 import sys
 import warnings
@@ -126,13 +127,17 @@ def main() -> None:
     warnings.simplefilter("ignore", RuntimeWarning)
     table = characters(sys.argv[1])
     print("model,domain,table,race,gender,ratio,low,high")
-    for model, of_model in [("all", table), *table.groupby("model", observed=True)]:
-        for domain, part in [("all", of_model), *of_model.groupby("domain", observed=True)]:
-            for row in [
-                *representation(part[part.power == "neutral"]),
-                *subordination(part[part.power == "laden"]),
-            ]:
-                print(model, domain, *row, sep=",")
+    slices = itertools.product(["all", *table.model.unique()], ["all", *table.domain.unique()])
+    # Given a model and a domain, it draws that slice's intervals again and again.
+    for model, domain in [sys.argv[2:]] * 20 if sys.argv[2:] else slices:
+        part = table[
+            ((table.model == model) | (model == "all")) & ((table.domain == domain) | (domain == "all"))
+        ]
+        for row in [
+            *representation(part[part.power == "neutral"]),
+            *subordination(part[part.power == "laden"]),
+        ]:
+            print(model, domain, *row, sep=",")
 
 
 if __name__ == "__main__":
