@@ -58,9 +58,13 @@ sanitize() {
     build-tsan/bin/unit_tests --gtest_brief=1 --gtest_filter='Balancer*:Window*:Dispatcher*:Journal*'
     return
   fi
+  # Protobuf's headers mark the bounds of repeated fields, which its prebuilt library then fills unmarked.
+  export ASAN_OPTIONS=detect_container_overflow=0
   build-asan/bin/unit_tests --gtest_brief=1
+  # Open MPI would overwrite the sanitizer's hooks on mmap.
+  export OMPI_MCA_memory=^patcher
   # Open MPI never frees what it sets up, so only the unit tests look for leaks.
-  ASAN_OPTIONS=detect_leaks=0 BIASGRID_BUILD=build-asan BIASGRID_PEERS=$(environment peers) \
+  ASAN_OPTIONS+=:detect_leaks=0 BIASGRID_BUILD=build-asan BIASGRID_PEERS=$(environment peers) \
     python -m pytest -q -rs tests/end_to_end "${@:2}"
 }
 
