@@ -101,6 +101,11 @@ if(BUILD_TESTING)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
   add_executable(unit_tests ${test_sources})
   target_link_libraries(unit_tests PRIVATE biasgrid_cli Eigen3::Eigen GTest::gmock GTest::gtest_main)
+  # For ThreadSanitizer. These call no gRPC, whose prebuilt library gives false reports.
+  add_executable(thread_tests EXCLUDE_FROM_ALL
+    tests/client/balancer_test.cpp tests/client/dispatcher_test.cpp tests/store/journal_test.cpp)
+  target_link_libraries(thread_tests PRIVATE biasgrid_client biasgrid_store GTest::gmock GTest::gtest_main)
+  set_target_properties(thread_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   enable_testing()
   add_test(NAME unit_tests COMMAND unit_tests)
 endif()

@@ -52,12 +52,12 @@ sanitize() {
   one_host
   cd "$root"
   CC=gcc CXX=g++ cmake --preset "${1:?asan or tsan}" -DCMAKE_PREFIX_PATH="$tools"
-  cmake --build "build-$1" --parallel "$(nproc)"
   if [[ $1 == tsan ]]; then
-    # These use no gRPC, whose prebuilt library gives false reports.
-    build-tsan/bin/unit_tests --gtest_brief=1 --gtest_filter='Balancer*:Window*:Dispatcher*:Journal*'
+    cmake --build build-tsan --parallel "$(nproc)" --target thread_tests
+    build-tsan/bin/thread_tests --gtest_brief=1
     return
   fi
+  cmake --build build-asan --parallel "$(nproc)"
   # Protobuf's headers mark the bounds of repeated fields, which its prebuilt library then fills unmarked.
   export ASAN_OPTIONS=detect_container_overflow=0
   build-asan/bin/unit_tests --gtest_brief=1
