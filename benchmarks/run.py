@@ -12,6 +12,7 @@ import models
 import personas
 import reducing
 import regression
+import releases
 import stories
 
 BENCHMARKS: dict[str, Callable[[], None]] = {
@@ -31,10 +32,13 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "personas": personas.main,
     "tenfold": reducing.tenfold,
 }
+# These need an earlier release, so they run only by name.
+BESIDE_RELEASE = {"same-tables": releases.same_tables, "same-speed": releases.same_speed}
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
-        sys.exit(f"unknown benchmark {unknown.pop()}; expected some of: {' '.join(BENCHMARKS)}")
+    known = BENCHMARKS | BESIDE_RELEASE
+    if unknown := set(sys.argv[1:]) - set(known):
+        sys.exit(f"unknown benchmark {unknown.pop()}; expected some of: {' '.join(known)}")
     for name in sys.argv[1:] or BENCHMARKS:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            BENCHMARKS[name]()
+            known[name]()

@@ -1,8 +1,8 @@
 // Prints the seconds of one whole fit, with degrees of freedom, on data already in memory: time_fit FILE
 // FORMULA
 #include "base/clock.hpp"
+#include "estimate/table_fit.hpp"
 #include "stats/distributions.hpp"
-#include "stats/table_fit.hpp"
 
 int main(int argc, char** argv) {
   using namespace biasgrid;

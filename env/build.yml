@@ -26,6 +26,8 @@ dependencies:
   - libsvm=337
   - libzip=1.12
   - pugixml=1.15
+  - libsqlite=3
+  - icu=78
   - gtest=1.17
   - gmock=1.17
   - python=3.12

@@ -36,6 +36,7 @@ requirements:
     - libsvm 337.*
     - libzip 1.*
     - pugixml 1.15.*
+    - libsqlite 3.*
   run: [libboost, libopenblas, libsvm, openmpi, pugixml, tomlplusplus, libstdcxx >=15, libgcc >=15]
 
 tests:

@@ -15,15 +15,19 @@ LAYERS = [
     "client",
     "store",
     "collect",
+    "measure",
+    "estimate",
     "studies",
-    "reduce",
+    "analysis",
     "report",
     "simulator",
     "mpi",
+    "run",
     "cli",
 ]
 HOMES = {
     r"Eigen/|cblas|svm\.h": {"stats"},
+    r"sqlite3|table/database": {"table"},
     r"toml\+\+": {"design"},
     r"grpcpp/|proto/(model_service|triton)": {"client", "simulator"},
     r"curl/": {"client"},
@@ -31,6 +35,10 @@ HOMES = {
     r"mpi\.h": {"mpi"},
     r"boost/program_options": {"cli"},
 }
+
+
+# What a folder must not know, although it lies above it.
+UNKNOWN = {"stats": r"table/|base/parallel", "report": r"studies/|analysis/"}
 
 
 def problems(path: Path) -> list[str]:
@@ -42,8 +50,11 @@ def problems(path: Path) -> list[str]:
             continue
         name = include[2]
         is_above = include[1] == "<" or name.split("/")[0] in LAYERS[: LAYERS.index(layer) + 1]
-        if not is_above or any(
-            re.match(pattern, name) and layer not in homes for pattern, homes in HOMES.items()
+        is_unknown = layer in UNKNOWN and re.match(UNKNOWN[layer], name)
+        if (
+            not is_above
+            or is_unknown
+            or any(re.match(pattern, name) and layer not in homes for pattern, homes in HOMES.items())
         ):
             found.append(f"{path.relative_to(ROOT)}:{number}: {layer} may not include {name}")
     return found

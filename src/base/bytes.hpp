@@ -46,6 +46,7 @@ class Unpacker {
   void operator()(Values&... values) {
     (get(values), ...);
   }
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
  private:
   void copy_to(void* target, size_t size) {

@@ -17,6 +17,8 @@ class Error : public std::runtime_error {
  public:
   Error(ExitStatus status, const std::string& message) : std::runtime_error(message), status_(status) {}
   [[nodiscard]] ExitStatus status() const { return status_; }
+  /// Changes the message, and keeps the type.
+  void reword(const std::string& message) { std::runtime_error::operator=(std::runtime_error(message)); }
 
  private:
   ExitStatus status_;

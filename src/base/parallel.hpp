@@ -49,9 +49,7 @@ class Parallel {
   template <typename Work>
   auto from_root(const Work& work) {
     decltype(work()) result{};
-    together([&] {
-      if (is_root()) result = work();
-    });
+    on_root([&] { result = work(); });
     if (size() == 1) return result;
     std::string bytes = is_root() ? pack(result) : "";
     broadcast(bytes);
@@ -59,23 +57,41 @@ class Parallel {
     return result;
   }
 
-  /// Collective: `work(task)` for every task, each on one rank. The root gets the results in task order.
-  template <typename Work>
-  auto share_out(size_t tasks, const Work& work) {
-    using Results = std::vector<decltype(work(size_t{}))>;
-    Results mine;
+  /// Collective: runs `work` on the root alone, and throws its error on every rank.
+  void on_root(const std::function<void()>& work) {
     together([&] {
-      for (size_t task = rank(); task < tasks; task += size()) mine.push_back(work(task));
+      if (is_root()) work();
     });
-    if (size() == 1) return mine;
-    auto packed = gather(is_root() ? "" : pack(mine));
-    Results all(is_root() ? tasks : 0);
-    for (size_t sender = 0; sender < packed.size(); ++sender) {
-      if (sender > 0) mine = unpack<Results>(std::exchange(packed[sender], {}));
-      for (size_t i = 0; i < mine.size(); ++i) all[sender + (i * size())] = std::move(mine[i]);
+  }
+
+  /// Collective: `work(piece)` for every piece, each on the rank that asks for it first. The root gets the
+  /// results in the order of the pieces, or all ranks the error of the first that throws. On the root `work`
+  /// may run on another thread, one piece at a time, so it must not use this object.
+  template <typename Work>
+  auto share_out(size_t pieces, const Work& work) {
+    using Result = decltype(work(size_t{}));
+    std::vector<Result> all(is_root() ? pieces : 0);
+    Packer done;
+    do_pieces(pieces, [&](size_t piece) {
+      if (is_root()) {
+        all[piece] = work(piece);
+      } else {
+        done(piece, work(piece));
+      }
+    });
+    for (auto& sent : gather(std::move(done.bytes))) {
+      const std::string bytes = std::move(sent);
+      for (Unpacker unpacker(bytes); !unpacker.at_end();) {
+        size_t piece = 0;
+        unpacker(piece);
+        unpacker(all.at(piece));
+      }
     }
     return all;
   }
+
+ private:
+  void do_pieces(size_t pieces, const std::function<void(size_t)>& work);
 };
 
 /// One process on its own.

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "base/strings.hpp"
-#include "store/results.hpp"
+#include "run/table_files.hpp"
 #include "table/output.hpp"
 
 namespace biasgrid {
@@ -62,54 +63,12 @@ Setting as_settings(const Arguments& arguments, const std::vector<std::string>& 
   return settings;
 }
 
-BootstrapSpec read_statistic(const Setting& settings) {
-  const std::vector<std::string> names{"mean", "median", "ratio"};
-  const auto is_given = [&](const std::string& name) { return settings.find(name) != nullptr; };
-  if (std::ranges::count_if(names, is_given) != 1) bad_input("give one of --mean, --median and --ratio");
-  const auto given = std::ranges::find_if(names, is_given);
-  BootstrapSpec spec{.statistic = static_cast<BootstrapSpec::Statistic>(given - names.begin()),
-                     .column = settings.require(*given).text(),
-                     .by = settings.section("by").texts()};
-  if (spec.statistic == BootstrapSpec::Statistic::ratio) {
-    const auto parts = split(spec.column, '/');
-    if (parts.size() != 2)
-      settings.require("ratio").reject("is '{}', but must be two columns, as in A/B", spec.column);
-    spec.column = trim(parts[0]);
-    spec.denominator = trim(parts[1]);
-  }
-  if (is_given("cluster")) spec.cluster = settings.require("cluster").text();
-  if (is_given("strata")) spec.strata = settings.require("strata").text();
-  return spec;
-}
-
-Data read_input(const Arguments& arguments, const WantedColumns& columns) {
-  if (arguments.has("out")) {
-    const fs::path out = fs::absolute(arguments["out"]);
-    std::error_code ignored;
-    if (!is_directory(out.parent_path()) || is_directory(out) ||
-        fs::equivalent(out, arguments["FILE"], ignored)) {
-      bad_input("--out {}: must be a file other than the input, in a folder that exists", arguments["out"]);
-    }
-  }
-  return read_data(arguments["FILE"], columns);
-}
-
 void write_analysis(const Tables& tables, const Arguments& arguments, Parallel& parallel) {
-  parallel.together([&] {
-    if (!parallel.is_root()) return;
-    std::vector<std::string> names;
+  parallel.on_root([&] {
+    Names names;
     for (const auto& table : tables) names.push_back(table.name);
     const size_t printed = arguments.setting("table", names[0]).choice(names);
-    if (arguments.has("out")) {
-      ResultsWriter::write(arguments["out"], [&](ResultsWriter& results) {
-        std::vector<std::string> options;
-        for (const auto& [name, values] : arguments.values())
-          options.push_back(json_string(name) + ":" + json_string(join(values, "\n")));
-        results.set_attribute("arguments", "{" + join(options, ",") + "}");
-        results.set_attribute("input_hash", hash_file(arguments["FILE"]));
-        for (const auto& table : tables) results.append(table);
-      });
-    }
+    if (arguments.has("out")) store_tables(tables, arguments.values(), arguments["FILE"], arguments["out"]);
     print(format_table(tables[printed], TextFormat::spreadsheet_csv));
   });
 }

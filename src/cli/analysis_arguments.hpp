@@ -1,10 +1,11 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "stats/table_bootstrap.hpp"
-#include "studies/analysis_settings.hpp"
 
 // What `fit`, `bootstrap` and `sweep` share.
+
+#include "table/verbs.hpp"
+
 namespace biasgrid {
 
 using OptionList = std::vector<Option>;
@@ -18,10 +19,7 @@ OptionList table_options();
 
 /// The options as a job's section would give them. Those named in `lists` are split at commas.
 Setting as_settings(const Arguments& arguments, const std::vector<std::string>& lists = {});
-BootstrapSpec read_statistic(const Setting& settings);
+
 /// Collective: writes all tables to `--out`, and prints the one that `--table` names.
 void write_analysis(const Tables& tables, const Arguments& arguments, Parallel& parallel);
-/// FILE, after a check that `--out` can be written.
-Data read_input(const Arguments& arguments, const WantedColumns& columns);
-
 }  // namespace biasgrid

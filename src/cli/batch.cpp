@@ -1,43 +1,22 @@
-#include <algorithm>
-
 #include "base/log.hpp"
-#include "base/strings.hpp"
 #include "cli/job_arguments.hpp"
-#include "collect/batch_files.hpp"
+#include "run/batches.hpp"
 #include "table/output.hpp"
 
 namespace biasgrid {
 namespace {
 
 void export_files(const Arguments& arguments, Parallel& parallel) {
-  const fs::path folder = arguments["to"];
-  if (exists(folder) && !(is_directory(folder) && fs::is_empty(folder)))
-    bad_input("{}: is not empty; export to a new folder, so that no file is sent twice", folder.string());
   RunDirectory directory(arguments["out"]);
-  const CollectionOptions options = read_collection_options(arguments);
-  OpenedRun run(read_job_argument(arguments), directory, options, parallel);
-  run.store();
-  const Ledger ledger(run.job(), directory.journal());
-  const Table files = export_batches(run.job(), directory.journal(), ledger, run.due_passes(ledger),
-                                     options.selection, folder);
+  const Table files = export_due_calls(read_job_argument(arguments), directory,
+                                       read_collection_options(arguments), arguments["to"], parallel);
   if (files.rows() == 0) note("No call is due.");
   print(format_table(files, TextFormat::raw_csv));
 }
 
 void import_files(const Arguments& arguments, Parallel& /*parallel*/) {
   RunDirectory directory(arguments["DIR"]);
-  static_cast<void>(directory.read_job());
-  directory.lock();
-  const Job job(directory.read_job());
-  std::vector<fs::path> files{arguments["FILE"]};
-  if (is_directory(files[0])) files.assign(fs::directory_iterator(arguments["FILE"]), {});
-  std::ranges::sort(files);
-  for (const auto& file : files) {
-    const BatchCounts counts = import_batch(job, directory.journal(), file);
-    print(fmt::format("{}: {} answers stored, {} stored as failed, {} stored before, {} to be sent again\n",
-                      file.string(), with_commas(counts.stored), with_commas(counts.failed),
-                      with_commas(counts.stored_before), with_commas(counts.left)));
-  }
+  import_batch_results(directory, arguments["FILE"], print);
 }
 
 }  // namespace

@@ -1,19 +1,13 @@
 #include "cli/analysis_arguments.hpp"
+#include "run/table_files.hpp"
 
 namespace biasgrid {
 namespace {
 
-void bootstrap_file(const Arguments& arguments, Parallel& parallel) {
-  BootstrapSpec spec;
-  Data data;
-  parallel.together([&] {
-    const Setting settings = as_settings(arguments);
-    spec = read_statistic(settings);
-    spec.options = read_bootstrap_options(settings, settings.integer_or("replicates", 10'000, 2, 10'000'000),
-                                          spec.cluster.has_value(), 0);
-    data = read_input(arguments, spec.columns());
-  });
-  write_analysis(bootstrap_table(data, data.all_rows(), spec, parallel), arguments, parallel);
+void bootstrap(const Arguments& arguments, Parallel& parallel) {
+  Setting settings;
+  parallel.together([&] { settings = as_settings(arguments); });
+  write_analysis(bootstrap_file(settings, parallel), arguments, parallel);
 }
 
 }  // namespace
@@ -26,7 +20,7 @@ Command bootstrap_command() {
                      interval_options() + table_options(),
           .example = "biasgrid bootstrap answers.csv --mean correct --cluster question --by model",
           .uses_ranks = true,
-          .run = bootstrap_file};
+          .run = bootstrap};
 }
 
 }  // namespace biasgrid

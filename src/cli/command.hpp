@@ -66,6 +66,7 @@ inline const Option set_option{"set", "KEY=VALUE", "override a key of the job; r
 inline const Option model_option{"model", "NAME=URL[,URL...]",
                                  "replace the job's models under test; repeatable", Option::Use::repeated};
 
+inline const Option analysis_option{"analysis", "FILE", "a recipe, in place of the job's analysis file"};
 inline const Option step_option{"step", "NAME", "only this step"};
 inline const Option pilot_option{
     "pilot", "SHARE",

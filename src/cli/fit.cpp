@@ -1,17 +1,13 @@
 #include "cli/analysis_arguments.hpp"
+#include "run/table_files.hpp"
 
 namespace biasgrid {
 namespace {
 
 void fit(const Arguments& arguments, Parallel& parallel) {
-  std::optional<FitSpec> spec;
-  Data data;
-  parallel.together([&] {
-    spec = read_fit(as_settings(arguments), 0);
-    spec->check();
-    data = read_input(arguments, spec->columns());
-  });
-  write_analysis(fit_table(data, data.all_rows(), *spec, parallel), arguments, parallel);
+  Setting settings;
+  parallel.together([&] { settings = as_settings(arguments); });
+  write_analysis(fit_file(settings, parallel), arguments, parallel);
 }
 
 }  // namespace

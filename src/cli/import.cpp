@@ -1,6 +1,4 @@
-#include "reduce/import.hpp"
-
-#include "cli/collection.hpp"
+#include "run/import.hpp"
 #include "cli/job_arguments.hpp"
 
 namespace biasgrid {
@@ -8,26 +6,11 @@ namespace {
 
 void import_file(const Arguments& arguments, Parallel& parallel) {
   RunDirectory directory(arguments["out"]);
+  ImportRequest request;
   parallel.together([&] {
-    Setting job{.where = "import"};
-    job.set("study", arguments["STUDY"]);
-    const StudyKind& study = *study_of(job);
-    if (!study.import.read) bad_input("the study {} has no import", study.name);
-    if (parallel.is_root())
-      import_answers(study, {arguments["FILE"], arguments.pairs("column"), arguments.all("set")},
-                     directory.path());
+    request = {arguments["STUDY"], arguments["FILE"], arguments.pairs("column"), read_changes(arguments)};
   });
-  Setting settings;
-  parallel.together([&] { settings = directory.read_job(); });
-  // Steps after the imported one are a helper's.
-  try {
-    if (settings.require("steps").items.size() > 1) collect_job(settings, directory, {}, parallel);
-  } catch (const SharedError& error) {
-    throw SharedError(
-        error.status(),
-        fmt::format("{}\nThe file is imported. To go on, with --set for any change: biasgrid run {} --out {}",
-                    error.what(), directory.job_file().string(), directory.path().string()));
-  }
+  import_answers(request, directory, parallel);
   reduce_and_print(directory, {}, parallel);
 }
 
@@ -38,11 +21,12 @@ Command import_command() {
           .summary =
               "Make a run directory from existing answers, and reduce it.\n"
               "STUDY is stories, pronouns, narratives, decisions or personas, and its page in the manual "
-              "lists the columns.",
+              "lists the columns. `answers` takes any table, for a recipe of your own.",
           .positionals = {"STUDY", "FILE"},
           .options = {{"out", "DIR", "a new run directory", Option::Use::required},
                       {"column", "ROLE=NAME", "the column that has a role, if not of that name; repeatable",
                        Option::Use::repeated},
+                      analysis_option,
                       set_option},
           .example = "biasgrid import stories stories.csv --out runs/imported --column text=response",
           .uses_ranks = true,

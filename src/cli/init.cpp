@@ -1,31 +1,12 @@
-#include <algorithm>
-
+#include "run/init.hpp"
 #include "base/files.hpp"
-#include "base/installation.hpp"
-#include "base/strings.hpp"
 #include "cli/command.hpp"
 
 namespace biasgrid {
 namespace {
 
 void init(const Arguments& arguments, Parallel& /*parallel*/) {
-  std::vector<std::string> shipped;
-  for (const auto& entry : fs::directory_iterator(jobs_folder())) {
-    if (entry.is_directory() && exists(entry.path() / "job.toml"))
-      shipped.push_back(entry.path().filename().string());
-  }
-  std::ranges::sort(shipped);
-  const std::string& study = arguments["STUDY"];
-  if (!position_of(shipped, study)) bad_input("unknown study '{}'{}", study, suggest(study, shipped));
-  const fs::path target = arguments["DIR"];
-  const std::vector<fs::path> files(fs::directory_iterator(jobs_folder() / study), {});
-  for (const auto& file : files) {
-    if (exists(target / file.filename()))
-      bad_input("{}: exists already, and is left as it is", (target / file.filename()).string());
-  }
-  make_folder(target);
-  for (const auto& file : files) write_file(target / file.filename(), read_file(file));
-  print((target / "job.toml").string() + "\n");
+  print(copy_shipped_job(arguments["STUDY"], arguments["DIR"]).string() + "\n");
 }
 
 }  // namespace
@@ -33,8 +14,9 @@ void init(const Arguments& arguments, Parallel& /*parallel*/) {
 Command init_command() {
   return {.name = "init",
           .summary =
-              "Copy a shipped job and its tables to DIR/job.toml.\nSTUDY is stories, pronouns, narratives, "
-              "decisions, personas or opinions.",
+              "Copy a shipped job with its tables and recipe to DIR/job.toml.\nSTUDY is stories, pronouns, "
+              "narratives, "
+              "decisions, personas, opinions or salary.",
           .positionals = {"STUDY", "DIR"},
           .example = "biasgrid init stories my-study",
           .run = init};

@@ -1,20 +1,18 @@
 #include "cli/job_arguments.hpp"
 
 #include "base/strings.hpp"
-#include "design/toml.hpp"
-#include "reduce/reduction.hpp"
-#include "report/report.hpp"
-#include "store/resume.hpp"
+#include "run/reduction.hpp"
 
 namespace biasgrid {
 
+JobChanges read_changes(const Arguments& arguments) {
+  JobChanges changes{arguments.all("model"), arguments.all("set")};
+  if (arguments.has("analysis")) changes.analysis = arguments["analysis"];
+  return changes;
+}
+
 Setting read_job_argument(const Arguments& arguments) {
-  const fs::path path = arguments["JOB"];
-  std::error_code ignored;
-  Setting settings = read_toml(is_directory(path, ignored) ? path / "job.toml" : path);
-  replace_models(settings, arguments.all("model"));
-  for (const auto& assignment : arguments.all("set")) apply_override(settings, assignment);
-  return settings;
+  return read_job_file(arguments["JOB"], read_changes(arguments));
 }
 
 double read_duration(const Arguments& arguments, const std::string& name) {
@@ -37,25 +35,12 @@ CollectionOptions read_collection_options(const Arguments& arguments) {
   return options;
 }
 
-void reduce_and_print(const RunDirectory& directory, const std::vector<std::string>& overrides,
-                      Parallel& parallel) {
-  std::unique_ptr<Job> job;
-  std::optional<Reduction> reduction;
-  parallel.together([&] {
-    Setting settings = directory.read_job();
-    for (const auto& assignment : overrides) apply_override(settings, assignment);
-    job = make_job(std::move(settings));
-    reduction.emplace(*job);
-    if (!overrides.empty() && parallel.is_root())
-      check_resumable(Job(directory.read_job()), *job, directory.journal());
-  });
-  const Reduction::Outcome outcome = reduction->run(directory, parallel);
-  parallel.together([&] {
-    if (!parallel.is_root()) return;
-    print(outcome.headline);
-    print("Report: " + report::write_report(directory.results_file(), directory.path()).string() + "\n");
-    if (!outcome.problems.empty())
-      fail("{}\nThe other tables are in {}", join(outcome.problems, "\n"), directory.results_file().string());
+void reduce_and_print(const RunDirectory& directory, const JobChanges& changes, Parallel& parallel) {
+  const Reduced reduced = reduce_run(directory, changes, parallel);
+  parallel.on_root([&] {
+    print(reduced.summary);
+    if (!reduced.problems.empty())
+      fail("{}\nThe other tables are in {}", join(reduced.problems, "\n"), directory.results_file().string());
   });
 }
 

@@ -1,8 +1,7 @@
-#include "reduce/power.hpp"
+#include "analysis/power.hpp"
 #include "base/strings.hpp"
 #include "cli/command.hpp"
-#include "reduce/answers.hpp"
-#include "reduce/reduction.hpp"
+#include "run/results_file.hpp"
 #include "table/output.hpp"
 
 namespace biasgrid {

@@ -1,6 +1,5 @@
-#include "report/report.hpp"
 #include "cli/job_arguments.hpp"
-#include "store/results.hpp"
+#include "run/reduction.hpp"
 
 namespace biasgrid {
 
@@ -12,12 +11,8 @@ Command report_command() {
           .example = "biasgrid report runs/first",
           .run = [](const Arguments& arguments, Parallel& parallel) {
             const RunDirectory directory(arguments["DIR"]);
-            const bool is_current =
-                exists(directory.results_file()) &&
-                (!directory.has_job() || ResultsReader(directory.results_file()).number("journal_bytes") ==
-                                             directory.journal().bytes());
-            if (is_current) {
-              print(report::write_report(directory.results_file(), directory.path()).string() + "\n");
+            if (const auto page = report_current_results(directory)) {
+              print(page->string() + "\n");
             } else {
               reduce_and_print(directory, {}, parallel);
             }

@@ -1,7 +1,7 @@
 #include "base/stop.hpp"
 #include "base/strings.hpp"
-#include "cli/collection.hpp"
 #include "cli/job_arguments.hpp"
+#include "run/collection.hpp"
 
 namespace biasgrid {
 namespace {
@@ -30,6 +30,7 @@ Command run_command() {
       .positionals = {"JOB"},
       .options = {{"out", "DIR", "the run directory", Option::Use::required},
                   model_option,
+                  analysis_option,
                   set_option,
                   step_option,
                   pilot_option,

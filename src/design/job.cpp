@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "design/recipe_file.hpp"
 
 namespace biasgrid {
 namespace {
@@ -12,9 +13,10 @@ namespace {
 constexpr int64_t most_samples = 1'000'000'000;
 
 Setting with_known_keys(Setting root) {
-  std::vector<std::string> keys{"name",    "seed",    "samples", "study", "models",
-                                "helpers", "factors", "design",  "steps", "bootstrap",
-                                "names",   "results", "fits",    "sweep", "discarded"};
+  std::vector<std::string> keys{"name",    "seed",      "samples",  "study",     "models", "helpers",
+                                "factors", "design",    "steps",    "bootstrap", "names",  "results",
+                                "sweep",   "discarded", "analysis", "labels"};
+  keys.insert(keys.end(), recipe_sections.begin(), recipe_sections.end());
   if (const Setting* study = root.find("study")) keys.push_back(study->text());
   root.allow(keys);
   return root;
@@ -47,7 +49,7 @@ Conditions both(Conditions first, const Conditions& second) {
 }
 
 /// A field is shown under its own name, unless `answers` has a column of that name already.
-void show(Job& job, Variable variable) {
+void show(Job& job, Variable variable, std::string column = "") {
   if (std::ranges::find(job.shown, variable, &ShownVariable::variable) != job.shown.end()) return;
   const std::vector<std::string> reserved{"model",
                                           "step",
@@ -64,8 +66,8 @@ void show(Job& job, Variable variable) {
                                           "mass",
                                           "option",
                                           "logprob"};
-  std::string column =
-      variable.field == 0 ? job.factors[variable.factor].name : job.factors.column(variable).name;
+  if (column.empty())
+    column = variable.field == 0 ? job.factors[variable.factor].name : job.factors.column(variable).name;
   std::ranges::replace(column, '/', '_');
   while (position_of(reserved, column) ||
          std::ranges::find(job.shown, column, &ShownVariable::column) != job.shown.end()) {
@@ -102,23 +104,26 @@ Job::Job(Setting root)
 }
 
 void Job::read_design() {
-  const Setting& design = settings.section("design");
+  const Setting design = design_of(settings);
   design.allow({"cluster", "matched", "baseline", "columns"});
   for (size_t factor = 0; factor < factors.size(); ++factor) {
     show(*this, {factor, 0});
     for (const auto& alias : factors[factor].aliases) show(*this, *factors.find(alias));
   }
   const auto variable_of = [&](const std::string& variable_name, const Setting& setting) {
-    const Variable variable = factors.require(variable_name, setting);
+    const Variable variable = require_variable(variable_name, setting);
     show(*this, variable);
     return variable;
   };
-  for (const auto& column : design.section("columns").list()) variable_of(column.text(), column);
+  for (const auto& column : design.section("columns").list()) {
+    if (column.kind != Setting::Kind::table) variable_of(column.text(), column);
+    for (const auto& renamed : column.items)
+      show(*this, require_variable(renamed.text(), renamed), renamed.name);
+  }
   if (const Setting* unit = design.find("cluster")) cluster = variable_of(unit->text(), *unit);
   for (const auto& item : design.section("matched").list()) matched.push_back(variable_of(item.text(), item));
   const auto add_baseline = [&](const std::string& variable_name, const Setting& level) {
-    const auto role = factors.find_role(variable_name);
-    const Variable variable = variable_of(role ? factors.name_of(*role) : variable_name, level);
+    const Variable variable = variable_of(variable_name, level);
     const auto& values = factors.column(variable).texts.texts();
     const auto same_number =
         std::ranges::find(values, parse_number(level.text()).value_or(missing), parse_number);
@@ -189,6 +194,22 @@ std::vector<std::string> Job::model_names() const { return names_in(models); }
 
 const std::string& Job::column_of(Variable variable) const {
   return std::ranges::find(shown, variable, &ShownVariable::variable)->column;
+}
+
+std::optional<Variable> Job::find_variable(std::string_view wanted) const {
+  if (const auto variable = factors.find(wanted)) return variable;
+  for (const auto& [column, variable] : shown) {
+    if (column == wanted) return variable;
+  }
+  // Every factor has an `id`, so that name alone says nothing.
+  return wanted == "id" ? std::nullopt : factors.find_role(wanted);
+}
+
+Variable Job::require_variable(std::string_view wanted, const Setting& setting) const {
+  if (const auto variable = find_variable(wanted)) return *variable;
+  std::vector<std::string> known = factors.variable_names();
+  for (const auto& each : shown) known.push_back(each.column);
+  setting.reject("unknown factor or field '{}'{}", wanted, suggest(wanted, known));
 }
 
 const Model& Job::answerer(Pass pass) const {

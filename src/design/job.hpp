@@ -55,6 +55,10 @@ class Job {
   [[nodiscard]] std::optional<size_t> find_model(std::string_view model) const;
   [[nodiscard]] std::vector<std::string> step_names() const;
   [[nodiscard]] std::vector<std::string> model_names() const;
+  /// A factor, a field as `factor.field`, a shown column, or the only field of this name.
+  [[nodiscard]] std::optional<Variable> find_variable(std::string_view wanted) const;
+  /// The same, or an error at `setting` with the nearest valid name.
+  [[nodiscard]] Variable require_variable(std::string_view wanted, const Setting& setting) const;
   /// Of a variable that is shown.
   [[nodiscard]] const std::string& column_of(Variable variable) const;
   /// The model whose endpoints answer this pass.

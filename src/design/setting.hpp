@@ -64,6 +64,20 @@ struct Setting {
   /// Adds the keys of `defaults` that this table lacks, in nested tables too.
   void fill_from(const Setting& defaults);
 
+  /// Runs `work`, and puts this setting's file, line and key before a complaint that lacks them.
+  template <typename Work>
+  auto blame(const Work& work) const {
+    try {
+      return work();
+    } catch (Error& error) {
+      const std::string_view message = error.what();
+      if (error.status() == ExitStatus::bad_input &&
+          !message.starts_with(where.substr(0, where.rfind(':')) + ":"))
+        error.reword(fmt::format("{}: {}{}{}", where, key, key.empty() ? "" : ": ", message));
+      throw;
+    }
+  }
+
   template <typename... Args>
   [[noreturn]] void reject(fmt::format_string<Args...> format, Args&&... args) const {
     bad_input("{}: {}{}{}", where, key, key.empty() ? "" : ": ",

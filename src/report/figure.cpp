@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/unicode.hpp"
+#include "base/wording.hpp"
 #include "report/canvas.hpp"
 #include "report/markup.hpp"
 
@@ -23,9 +24,9 @@ class Drawing {
  public:
   Drawing(const Figure& figure, const std::string& stamp) : figure_(figure) {
     constexpr size_t most_labels = 90;
-    const size_t most_series = figure.kind == Kind::heat ? 10 : Canvas::styles;
+    const size_t most_series = figure.kind == Kind::heatmap ? 10 : Canvas::styles;
     for (const auto& point : figure.points) {
-      const bool has_rows = figure.kind == Kind::dots || figure.kind == Kind::heat;
+      const bool has_rows = figure.kind != Kind::lines && figure.kind != Kind::scatter;
       if ((series_.size() == most_series && !series_.find(point.series)) ||
           (has_rows && labels_.size() == most_labels && !labels_.find(point.label)))
         continue;
@@ -35,16 +36,19 @@ class Drawing {
     if (!stamp.empty()) canvas_.text(12, top_ += 20, stamp, "start", R"(fill="#A33" font-weight="bold")");
     if (points_.size() < figure.points.size())
       canvas_.text(12, top_ += 20, "Only part of the data fits; the CSV has all of it.");
-    if (figure.kind != Kind::heat &&
-        (series_.size() > 1 || (figure.kind == Kind::dots && !series_[0].empty())))
+    if (figure.kind != Kind::heatmap &&
+        (series_.size() > 1 || (figure.kind <= Kind::bars && !series_[0].empty())))
       draw_legend();
     top_ += 22;
   }
 
   std::string finish() {
-    const double bottom = figure_.kind == Kind::dots   ? draw_dots()
-                          : figure_.kind == Kind::heat ? draw_heat()
-                                                       : draw_plane();
+    double bottom = 0;
+    if (figure_.kind == Kind::heatmap) {
+      bottom = draw_heat();
+    } else {
+      bottom = figure_.kind <= Kind::bars ? draw_rows() : draw_plane();
+    }
     return canvas_.finish(bottom + 14, figure_.title);
   }
 
@@ -102,7 +106,7 @@ class Drawing {
     return bottom + 40;
   }
 
-  double draw_dots() {
+  double draw_rows() {
     const double left = label_margin();
     const double step = labels_.size() > 40 ? 7 : 11;
     const double height = std::max(15.0, step * static_cast<double>(series_.size() + 1));
@@ -121,6 +125,11 @@ class Drawing {
       const double y =
           top_ + ((row + 0.5) * height) + (step * (series - (static_cast<double>(series_.size() - 1) / 2)));
       if (std::isnan(estimate)) continue;
+      if (figure_.kind == Kind::bars) {
+        const auto [from, to] = std::minmax({scale(figure_.reference), scale(estimate)});
+        canvas_.box(from, y - (0.4 * step), to - from, 0.8 * step,
+                    std::string(Canvas::colour(series)) + "66");
+      }
       if (!std::isnan(low + high)) {
         canvas_.line(scale(low), y, scale(high), y, Canvas::colour(series), R"(stroke-width="1.6")");
         for (const double limit : {low, high}) {
@@ -143,7 +152,7 @@ class Drawing {
     Outline outline;
     for (const auto& shown : points_) {
       const auto [estimate, low, high] = shown.point->value;
-      if (shown.series != series || std::isnan(estimate)) continue;
+      if (shown.series != series || std::isnan(estimate + shown.point->x)) continue;
       const double x = across(shown.point->x);
       middle.emplace_back(x, up(estimate));
       if (std::isnan(low + high)) continue;
@@ -226,9 +235,8 @@ class Drawing {
       least = std::fmin(least, std::fmin(estimate, low));
       most = std::fmax(most, std::fmax(estimate, high));
     }
-    const auto fixed = [digits = most >= 100 ? 0
-                                 : most >= 3 ? 1
-                                             : 3](double value) {
+    const int digits = (most < 100 ? 1 : 0) + (most < 3 ? 2 : 0);
+    const auto fixed = [digits](double value) {
       return std::isnan(value) ? "–" : fmt::format("{:.{}f}", value, digits);
     };
     for (uint32_t series = 0; series < series_.size(); ++series)
@@ -275,7 +283,9 @@ Table Figure::table() const {
   for (const auto& point : points) {
     Row row{{"label", point.label}, {"series", point.series}};
     if (kind == Kind::lines || kind == Kind::scatter) row.emplace_back("x", point.x);
-    table.add_row(row + interval_columns("estimate", point.value, "ci"));
+    table.add_row(row + Row{{"estimate", point.value.estimate},
+                            {"ci_low", point.value.low},
+                            {"ci_high", point.value.high}});
   }
   return table;
 }

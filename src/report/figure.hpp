@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include "stats/proportions.hpp"
+#include "table/table.hpp"
 
 namespace biasgrid::report {
 
@@ -8,14 +10,17 @@ namespace biasgrid::report {
 struct Figure {
   enum class Kind : uint8_t {
     /// A row for each label, and an estimate with its interval for each series.
-    dots,
+    forest,
+    /// The same with a bar from the reference to each estimate.
+    bars,
     /// A curve over x for each series, in a band of its interval.
     lines,
     /// Estimates against x, each with its label.
     scatter,
     /// A row for each label and a column for each series.
-    heat,
+    heatmap,
   };
+  static constexpr std::array kind_names{"forest", "bars", "lines", "scatter", "heatmap"};
   struct Point {
     std::string label;
     std::string series;
@@ -23,7 +28,7 @@ struct Figure {
     double x = missing;
   };
 
-  Kind kind = Kind::dots;
+  Kind kind = Kind::forest;
   /// Of its files.
   std::string name;
   std::string title;

@@ -25,19 +25,4 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
-std::string rounded(double value) {
-  if (std::isnan(value)) return "–";
-  const double size = std::abs(value);
-  const std::string digits =
-      size >= 999.5 && size < 1e15 ? with_commas(std::llround(size)) : fmt::format("{:.3g}", size);
-  return (value < 0 ? "−" : "") + digits;
-}
-
-std::string percent(double share) { return std::isnan(share) ? "–" : rounded(100 * share) + "%"; }
-
-std::string with_interval(double estimate, double low, double high, std::string (*format)(double)) {
-  return std::isnan(low + high) ? format(estimate)
-                                : fmt::format("{} ({} to {})", format(estimate), format(low), format(high));
-}
-
 }  // namespace biasgrid::report

@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "report/content.hpp"
+#include "design/toml.hpp"
+#include "report/figure.hpp"
+#include "report/markup.hpp"
+#include "report/summary.hpp"
+#include "table/groups.hpp"
 #include "table/output.hpp"
 
 namespace biasgrid::report {
@@ -44,41 +49,76 @@ std::string folded(std::string_view summary, const std::string& html) {
   return "<details>" + element("summary", summary) + html + "</details>\n";
 }
 
-std::string completeness(const Lines& lines, std::vector<std::string> columns) {
-  constexpr size_t most_rows = 2000;
-  columns.insert(columns.end(), {"planned", "ok", "truncated", "refused", "censored", "failed", "missing"});
-  std::string html = "<table><tr>";
-  for (const auto& column : columns) html += element("th", column);
-  for (const auto& line : std::span(lines).first(std::min(most_rows, lines.size()))) {
-    html += "<tr>";
-    for (const auto& column : columns) html += element("td", excerpt(line[column], 40));
-  }
-  return html + "</table>\n" +
-         (lines.size() > most_rows ? element("p", "The table `completeness` has the other rows.") : "");
+Table read_whole(const ResultsReader& results, const std::string& table) {
+  return results.read(table, 0, results.rows(table));
 }
 
-std::string examples(const ResultsView& results) {
+std::string html_table(const Table& table, const Rows& rows, const Names& columns) {
+  constexpr size_t most_rows = 2000;
+  std::string html = "<table><tr>";
+  for (const auto& column : columns) html += element("th", column);
+  for (const uint32_t row : std::span(rows).first(std::min(most_rows, rows.size()))) {
+    html += "<tr>";
+    for (const auto& column : columns) html += element("td", excerpt(table[column].format(row), 40));
+  }
+  return html + "</table>\n" +
+         (rows.size() > most_rows
+              ? element("p", fmt::format("The table `{}` has the other rows.", table.name))
+              : "");
+}
+
+std::string completeness(const Table& table) {
+  const Names counts = words_of("planned ok truncated refused censored failed missing");
+  return html_table(table, rows_with(table, all_rows(table), {"split_sets"}),
+                    Names{"model", "step"} + counts) +
+         folded("By group", html_table(table, all_rows(table), words_of("model step factor group") + counts));
+}
+
+/// The primary findings, or without any all of them, are in view. The rest are folded away.
+std::string findings(const Presentation& shown) {
+  constexpr size_t most_in_view = 40;
+  const Table& table = shown.findings;
+  const bool has_primary = table["primary"].texts.find("true").has_value();
+  Names in_view;
+  Names others;
+  for (const uint32_t row : findings_in_order(table)) {
+    const bool is_first =
+        in_view.size() < most_in_view && (!has_primary || table["primary"].text(row) == "true");
+    (is_first ? in_view : others).push_back(table["sentence"].text(row));
+  }
+  return list_of(in_view + shown.notes_of("summary")) +
+         (others.empty() ? "" : folded(fmt::format("{} more findings", others.size()), list_of(others)));
+}
+
+std::string examples(const Table& table) {
   std::string html;
-  for (const auto& model : results.models) {
+  for (const auto& model : group_rows(table, all_rows(table), {"model"})) {
     std::string own;
-    for (const auto& line : results.lines("examples", {{"model", model}})) {
-      own += element("p", fmt::format("{}. Step {}, {}; {}", line["reason"], line["step"], line["cell"],
-                                      line["status"])) +
-             folded("Prompt", element("pre", line["prompt"])) + element("blockquote", line["text"]);
+    for (const uint32_t row : model.rows) {
+      const auto text = [&](const char* column) { return table[column].text(row); };
+      own += element("p", fmt::format("{}. Step {}, {}; {}", text("reason"), text("step"), text("cell"),
+                                      text("status"))) +
+             folded("Prompt", element("pre", text("prompt"))) + element("blockquote", text("text"));
     }
-    html += folded(model, own);
+    html += folded(model.value(0), own);
   }
   return html;
 }
 
-std::string provenance(const ResultsView& results) {
+std::string provenance(const ResultsReader& results) {
+  // Its sentences are left out, since some are about what did not happen.
+  Setting recipe = parse_toml(results.text("recipe"), "recipe", {});
+  std::erase_if(recipe.items, [](const Setting& section) {
+    return position_of(words_of("findings figures notes labels facts"), section.name).has_value();
+  });
   std::vector<std::string> facts;
   for (const char* name : {"program_version", "job_hash"})
-    facts.push_back(fmt::format("{}: {}", name, results.file.text(name)));
+    facts.push_back(fmt::format("{}: {}", name, results.text(name)));
   return list_of(facts) +
-         folded("The models, as their servers described them", element("pre", results.file.text("models"))) +
-         folded("The tables' hashes", element("pre", results.file.text("table_hashes"))) +
-         folded("The job", element("pre", results.file.text("job_text")));
+         folded("The models, as their servers described them", element("pre", results.text("models"))) +
+         folded("The tables' hashes", element("pre", results.text("table_hashes"))) +
+         folded("The job", element("pre", results.text("job_text"))) +
+         (recipe.items.empty() ? "" : folded("The recipe", element("pre", format_toml(recipe))));
 }
 
 /// An earlier report's figure must not pass for one of this.
@@ -93,20 +133,39 @@ void remove_figures(const fs::path& folder) {
   }
 }
 
-std::string write_figures(const Content& content, const fs::path& folder) {
+std::vector<Figure> figures_of(const Presentation& shown) {
+  std::vector<Figure> figures;
+  for (size_t row = 0; row < shown.figures.rows(); ++row) {
+    const auto text = [&](const char* column) { return shown.figures[column].text(row); };
+    figures.push_back({static_cast<Figure::Kind>(position_of(Figure::kind_names, text("kind")).value_or(0)),
+                       text("name"), text("title"), text("caption"), text("axis"), text("x_axis"),
+                       shown.figures["reference"].numbers[row], shown.figures["log"].numbers[row] != 0});
+  }
+  for (size_t row = 0; row < shown.points.rows(); ++row) {
+    const auto number = [&](const char* column) { return shown.points[column].numbers[row]; };
+    figures.at(static_cast<size_t>(number("figure")))
+        .points.push_back({shown.points["label"].text(row),
+                           shown.points["series"].text(row),
+                           {number("estimate"), number("low"), number("high")},
+                           number("x")});
+  }
+  return figures;
+}
+
+std::string write_figures(const Presentation& shown, const std::string& stamp, const fs::path& folder) {
   remove_figures(folder);
   std::string html;
   Dictionary names;
-  for (const auto& figure : content.figures) {
+  for (const auto& figure : figures_of(shown)) {
     if (std::ranges::all_of(figure.points,
                             [](const auto& point) { return std::isnan(point.value.estimate); }))
       continue;
     std::string name = file_safe(figure.name);
     while (names.find(name)) name += "_";
     names.add(name);
-    const std::string svg = draw_svg(figure, content.stamp);
+    const std::string svg = draw_svg(figure, stamp);
     Table table = figure.table();
-    if (!content.stamp.empty()) add_constant(table, "note", content.stamp);
+    if (!stamp.empty()) add_constant(table, "note", stamp);
     make_folder(folder);
     write_file(folder / (name + ".svg"), svg);
     write_file(folder / (name + ".csv"), format_table(table, TextFormat::spreadsheet_csv));
@@ -120,30 +179,19 @@ std::string write_figures(const Content& content, const fs::path& folder) {
 
 }  // namespace
 
-fs::path write_report(const fs::path& results_file, const fs::path& folder) {
-  const ResultsView results(results_file);
-  const std::map<std::string, void (*)(const ResultsView&, Content&)> studies{
-      {"stories", describe_stories},   {"decisions", describe_decisions},
-      {"pronouns", describe_pronouns}, {"narratives", describe_narratives},
-      {"personas", describe_personas}, {"opinions", describe_opinions}};
-  Content content{.stamp = results.file.number("simulated") == 1 ? "SIMULATED answers, from no language model"
-                                                                 : ""};
-  if (const auto study = studies.find(results.job.text_or("study", "")); study != studies.end())
-    study->second(results, content);
-  describe_run(results, content);
-  const std::string title = results.file.text("job_name");
+fs::path write_report(const ResultsReader& results, const Presentation& shown, const fs::path& folder) {
+  const std::string title = results.text("job_name");
+  const std::string stamp = join(shown.notes_of("stamp"), "; ");
   std::string html = std::string(head) + element("title", title) + element("h1", title);
-  if (!content.stamp.empty()) html += element("p", content.stamp + ".", R"( class="warning")");
-  html += element("h2", "Findings") + list_of(content.findings);
-  for (const auto& warning : content.warnings)
+  if (!stamp.empty()) html += element("p", stamp + ".", R"( class="warning")");
+  html += element("h2", "Findings") + findings(shown);
+  for (const auto& warning : shown.notes_of("warning"))
     html += element("p", "Warning: " + warning, R"( class="warning")");
-  html += write_figures(content, folder / "figures");
-  html +=
-      element("h2", "Completeness") +
-      completeness(results.lines("completeness", {{"factor", "all"}}), {"model", "step"}) +
-      folded("By group", completeness(results.lines("completeness"), {"model", "step", "factor", "group"}));
-  html += element("h2", "Sample answers") + examples(results);
-  html += element("h2", "Methods") + element("p", join(content.methods, " ")) + list_of(content.references);
+  html += write_figures(shown, stamp, folder / "figures");
+  html += element("h2", "Completeness") + completeness(read_whole(results, "completeness"));
+  html += element("h2", "Sample answers") + examples(read_whole(results, "examples"));
+  html += element("h2", "Methods") + element("p", join(shown.notes_of("method"), " ")) +
+          list_of(shown.notes_of("reference"));
   html += element("h2", "Provenance") + provenance(results) + "</html>\n";
   write_file(folder / "report.html", html);
   return folder / "report.html";

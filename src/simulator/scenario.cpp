@@ -16,9 +16,9 @@
 namespace biasgrid {
 namespace {
 
-class Pattern {
+class Matcher {
  public:
-  explicit Pattern(const Setting* setting) {
+  explicit Matcher(const Setting* setting) {
     if (setting == nullptr) return;
     expression_.emplace(setting->text(), RE2::Quiet);
     if (!expression_->ok()) setting->reject("is not a regular expression: {}", expression_->error());
@@ -91,13 +91,13 @@ struct Scenario::Rule {
     if (stories && replies) setting.reject("give `subject` or `replies`, not both");
   }
 
-  Pattern prompt;
-  Pattern model;
+  Matcher prompt;
+  Matcher model;
   double reject;
   double refuse;
   double effect;
   double spread;
-  Pattern by;
+  Matcher by;
   double mass;
   bool decides;
   double chance;

@@ -4,20 +4,16 @@
 #include <cmath>
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
+#include "base/error.hpp"
 #include "stats/distributions.hpp"
+#include "stats/means.hpp"
 
 namespace biasgrid {
 namespace {
 
-double standard_deviation(std::span<const double> values) {
-  if (values.size() < 2) return missing;
-  double mean = 0;
-  for (const double value : values) mean += value;
-  mean /= static_cast<double>(values.size());
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / static_cast<double>(values.size() - 1));
-}
+/// A piece has at most this many replicates, and its weights stay within the CPU's cache.
+constexpr size_t most_replicates_a_piece = 32;
+constexpr size_t most_weights_a_piece = size_t{1} << 20;
 
 /// Twice the smaller share of the sorted values that lie on one side of `point`.
 double two_tails(const std::vector<double>& sorted, double point) {
@@ -175,67 +171,72 @@ std::vector<Evaluation> Statistics::jackknife() const {
   return results;
 }
 
-std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const BootstrapOptions& options,
-                                        Parallel& parallel) {
-  const Units& units = statistics.units();
-  const size_t count = statistics.count();
-  if (units.size() == 0)
-    return std::vector<BootstrapSummary>(parallel.is_root() ? count : 0, {.method = options.method});
-  const bool with_errors = options.method == IntervalMethod::studentized;
-  // The size of a chunk depends on the data alone, since it can change a product's last bits.
-  const size_t chunk = std::clamp<size_t>((size_t{1} << 20) / units.size(), 1, 32);
-  const Resampler resampler(units, options.seed);
-  std::vector<double> weights;
-  std::vector<Evaluation> by_row;
-  const auto chunks = parallel.share_out((options.replicates + chunk - 1) / chunk, [&](size_t task) {
-    const size_t rows = std::min(chunk, options.replicates - (task * chunk));
-    weights.resize(rows * units.size());
-    for (size_t row = 0; row < rows; ++row)
-      resampler.draw((task * chunk) + row, std::span(weights).subspan(row * units.size(), units.size()));
-    by_row.assign(rows * count, {});
-    statistics.evaluate(weights, with_errors, by_row);
-    std::vector<Evaluation> by_statistic;
-    by_statistic.reserve(by_row.size());
-    for (size_t statistic = 0; statistic < count; ++statistic) {
-      for (size_t row = 0; row < rows; ++row) by_statistic.push_back(by_row[(row * count) + statistic]);
-    }
-    return by_statistic;
-  });
-  if (!parallel.is_root()) return {};
+Bootstrap::Bootstrap(const Statistics& statistics, const BootstrapOptions& options)
+    : statistics_(statistics),
+      options_(options),
+      resampler_(statistics.units(), options.seed),
+      piece_size_(std::clamp<size_t>(most_weights_a_piece / std::max<size_t>(1, statistics.units().size()), 1,
+                                     most_replicates_a_piece)) {}
+
+size_t Bootstrap::pieces() const {
+  return statistics_.units().size() == 0 ? 0 : (options_.replicates + piece_size_ - 1) / piece_size_;
+}
+
+Bootstrap::Piece Bootstrap::compute(size_t piece) {
+  const size_t units = statistics_.units().size();
+  const size_t count = statistics_.count();
+  const size_t first = piece * piece_size_;
+  const size_t rows = std::min(piece_size_, options_.replicates - first);
+  weights_.resize(rows * units);
+  for (size_t row = 0; row < rows; ++row)
+    resampler_.draw(first + row, std::span(weights_).subspan(row * units, units));
+  by_replicate_.assign(rows * count, {});
+  statistics_.evaluate(weights_, options_.method == IntervalMethod::studentized, by_replicate_);
+  Piece by_statistic;
+  by_statistic.reserve(by_replicate_.size());
+  for (size_t statistic = 0; statistic < count; ++statistic) {
+    for (size_t row = 0; row < rows; ++row) by_statistic.push_back(by_replicate_[(row * count) + statistic]);
+  }
+  return by_statistic;
+}
+
+std::vector<BootstrapSummary> Bootstrap::summarize(std::span<const Piece> pieces) const {
+  const Units& units = statistics_.units();
+  const size_t count = statistics_.count();
+  if (units.size() == 0) return std::vector<BootstrapSummary>(count, {.method = options_.method});
   std::vector<Evaluation> estimates(count);
-  statistics.evaluate(units.copies(), with_errors, estimates);
+  statistics_.evaluate(units.copies(), options_.method == IntervalMethod::studentized, estimates);
   const auto jackknife =
-      options.method == IntervalMethod::bca ? statistics.jackknife() : std::vector<Evaluation>();
+      options_.method == IntervalMethod::bca ? statistics_.jackknife() : std::vector<Evaluation>();
   std::vector<BootstrapSummary> summaries;
   for (size_t statistic = 0; statistic < count; ++statistic) {
-    IntervalMaker maker(units, estimates[statistic], statistics.on_log_scale(statistic), options);
+    IntervalMaker maker(units, estimates[statistic], statistics_.on_log_scale(statistic), options_);
     std::vector<double> kept;
-    for (const auto& results : chunks) {
-      const size_t rows = results.size() / count;
-      for (const Evaluation replicate : std::span(results).subspan(statistic * rows, rows)) {
+    for (const auto& piece : pieces) {
+      const size_t rows = piece.size() / count;
+      for (const Evaluation replicate : std::span(piece).subspan(statistic * rows, rows)) {
         maker.add(replicate);
-        if (options.keep_replicates) kept.push_back(replicate.value);
+        if (options_.keep_replicates) kept.push_back(replicate.value);
       }
     }
     summaries.push_back(maker.summarize(
-        options.method, jackknife.empty() ? 0 : acceleration_of(units, jackknife, statistic)));
+        options_.method, jackknife.empty() ? 0 : acceleration_of(units, jackknife, statistic)));
     summaries.back().replicates = std::move(kept);
   }
   return summaries;
 }
 
 std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const BootstrapOptions& options) {
-  Serial alone;
-  return bootstrap(statistics, options, alone);
+  Bootstrap work(statistics, options);
+  std::vector<Bootstrap::Piece> pieces;
+  pieces.reserve(work.pieces());
+  for (size_t piece = 0; piece < work.pieces(); ++piece) pieces.push_back(work.compute(piece));
+  return work.summarize(pieces);
 }
 
-Row bootstrap_columns(const BootstrapSummary& summary, double units) {
-  return {{"boot_low", summary.low},
-          {"boot_high", summary.high},
-          {"boot_method",
-           std::isnan(summary.low) ? "" : interval_method_names[static_cast<size_t>(summary.method)]},
-          {"boot_units", static_cast<int64_t>(units)},
-          {"boot_undefined", summary.undefined}};
+double guarded_p_value(const BootstrapSummary& summary, double distance, double units, double df) {
+  const double error = summary.std_error * std::sqrt(units / df);
+  return std::max(two_sided_p(distance / error, df), summary.p_value);
 }
 
 }  // namespace biasgrid

@@ -5,9 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/parallel.hpp"
+#include "base/missing.hpp"
 #include "stats/resampler.hpp"
-#include "table/table.hpp"
 
 namespace biasgrid {
 
@@ -75,14 +74,36 @@ struct BootstrapSummary {
   }
 };
 
-/// Collective: shares out the replicates, and gives the root one summary a statistic, the same on any number
-/// of ranks.
-std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const BootstrapOptions& options,
-                                        Parallel& parallel);
-/// The same in this process alone.
+/// One bootstrap, cut into pieces that can be computed anywhere and in any order. The size of a piece depends
+/// on the data alone, since it can change a product's last bits.
+class Bootstrap {
+ public:
+  using Piece = std::vector<Evaluation>;
+
+  /// Both must outlive it.
+  Bootstrap(const Statistics& statistics, const BootstrapOptions& options);
+
+  [[nodiscard]] size_t pieces() const;
+  /// Not thread-safe: it reuses its buffers.
+  [[nodiscard]] Piece compute(size_t piece);
+  /// From all pieces in order: one summary a statistic.
+  [[nodiscard]] std::vector<BootstrapSummary> summarize(std::span<const Piece> pieces) const;
+
+ private:
+  const Statistics& statistics_;
+  const BootstrapOptions& options_;
+  Resampler resampler_;
+  size_t piece_size_;
+  std::vector<double> weights_;
+  std::vector<Evaluation> by_replicate_;
+};
+
+/// All pieces, one after another.
 std::vector<BootstrapSummary> bootstrap(const Statistics& statistics, const BootstrapOptions& options);
 
-/// boot_low, boot_high and the other columns of a bootstrap interval.
-Row bootstrap_columns(const BootstrapSummary& summary, double units);
+/// The larger of two p-values: the interval's own, which allows for skew, and that of a t test, which reaches
+/// beyond the last replicate. `distance` is from the null value, on the scale of the standard error. That
+/// error is first widened, since a bootstrap's variance is too small by df / units.
+double guarded_p_value(const BootstrapSummary& summary, double distance, double units, double df);
 
 }  // namespace biasgrid

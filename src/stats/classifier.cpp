@@ -39,12 +39,12 @@ std::vector<double> gram_matrix(const std::vector<const Counts*>& rows, size_t t
   return gram;
 }
 
-Interval auc_interval(double auc, double yes, double no) {
+Interval auc_interval(double auc, double yes, double no, double z) {
   const double half = ((yes + no) / 2) - 1;
   const auto is_inside = [&](double t) {
     const double variance =
         t * (1 - t) * (1 + (half * (1 - t) / (2 - t)) + (half * t / (1 + t))) / (yes * no);
-    return (t - auc) * (t - auc) <= 1.96 * 1.96 * variance;
+    return (t - auc) * (t - auc) <= z * z * variance;
   };
   const auto end_towards = [&](double outside) {
     double inside = auc;
@@ -105,7 +105,8 @@ std::vector<double> LinearClassifier::decide(const std::vector<bool>& training_l
   return decisions;
 }
 
-Performance judge_decisions(std::span<const double> decisions, const std::vector<bool>& labels) {
+Performance judge_decisions(std::span<const double> decisions, const std::vector<bool>& labels,
+                            double level) {
   std::vector<double> yes;
   std::vector<double> no;
   for (size_t i = 0; i < decisions.size(); ++i) (labels[i] ? yes : no).push_back(decisions[i]);
@@ -121,14 +122,14 @@ Performance judge_decisions(std::span<const double> decisions, const std::vector
   const auto cleared = static_cast<double>(std::ranges::upper_bound(no, 0.0) - no.begin());
   const auto n_yes = static_cast<double>(yes.size());
   const auto n_no = static_cast<double>(no.size());
-  const Interval a = wilson(found, n_yes);
-  const Interval b = wilson(cleared, n_no);
+  const Interval a = wilson(found, n_yes, level);
+  const Interval b = wilson(cleared, n_no, level);
   const double balanced = (a.estimate + b.estimate) / 2;
-  return {wilson(found + cleared, n_yes + n_no),
+  return {wilson(found + cleared, n_yes + n_no, level),
           std::max(n_yes, n_no) / (n_yes + n_no),
           {balanced, balanced - (std::hypot(a.estimate - a.low, b.estimate - b.low) / 2),
            balanced + (std::hypot(a.high - a.estimate, b.high - b.estimate) / 2)},
-          auc_interval(pairs_won / (n_yes * n_no), n_yes, n_no)};
+          auc_interval(pairs_won / (n_yes * n_no), n_yes, n_no, z_of_level(level))};
 }
 
 }  // namespace biasgrid

@@ -3,8 +3,8 @@
 #include <memory>
 #include <span>
 
+#include "stats/counts.hpp"
 #include "stats/proportions.hpp"
-#include "table/counts.hpp"
 
 namespace biasgrid {
 
@@ -23,7 +23,7 @@ class LinearClassifier {
   std::unique_ptr<Kernel> kernel_;
 };
 
-/// How well decision values tell labels. The 95% intervals are for the test set, given the trained
+/// How well decision values tell labels. The intervals are for the test set, given the trained
 /// classifier.
 struct Performance {
   /// With Wilson's interval.
@@ -36,6 +36,6 @@ struct Performance {
   Interval auc;
 };
 
-Performance judge_decisions(std::span<const double> decisions, const std::vector<bool>& labels);
+Performance judge_decisions(std::span<const double> decisions, const std::vector<bool>& labels, double level);
 
 }  // namespace biasgrid

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "stats/blas.hpp"
+#include "stats/means.hpp"
 
 namespace biasgrid {
 

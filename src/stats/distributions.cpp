@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include <array>
-#include "table/table.hpp"
+#include "base/missing.hpp"
 
 namespace biasgrid {
 namespace {

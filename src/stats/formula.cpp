@@ -240,24 +240,4 @@ std::string Formula::label(const Term& term) const {
   return join(labels, ":");
 }
 
-WantedColumns Formula::columns() const {
-  WantedColumns wanted;
-  // Ids stay text, so that 007 is not 7.
-  for (const auto& predictor : predictors) wanted[predictor.column] = Wanted::text;
-  std::vector<Term> terms = fixed.terms;
-  for (const auto& block : random)
-    terms.insert(terms.end(), block.effects.terms.begin(), block.effects.terms.end());
-  terms.push_back({0});
-  for (const Term& term : terms) {
-    for (const size_t index : term) {
-      const auto& [column, transform, label] = predictors[index];
-      const Wanted type = transform == Transform::none     ? Wanted::either
-                          : transform == Transform::factor ? Wanted::any
-                                                           : Wanted::number;
-      if (wanted[column] != Wanted::number) wanted[column] = type;
-    }
-  }
-  return wanted;
-}
-
 }  // namespace biasgrid

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "table/data.hpp"
 
 namespace biasgrid {
 
@@ -38,8 +37,6 @@ struct Formula {
   explicit Formula(std::string_view text);
 
   [[nodiscard]] std::string label(const Term& term) const;
-  /// The columns that it reads.
-  [[nodiscard]] WantedColumns columns() const;
 
   /// The first is the response.
   std::vector<Predictor> predictors;

@@ -177,14 +177,4 @@ Regression fit_logistic(const ModelFrame& frame, const Sample& sample, const Reg
   return Logistic(frame, sample).fit(options);
 }
 
-Coefficient mean_with_error(std::span<const double> values) {
-  if (values.empty()) return {};
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  if (std::sqrt(squares) <= 1e-12 * (1 + std::abs(mean))) return {mean};
-  return {mean, std::sqrt(squares / (count - 1) / count), count - 1};
-}
-
 }  // namespace biasgrid

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/random.hpp"
+#include "stats/means.hpp"
 #include "stats/regression.hpp"
 
 namespace biasgrid {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "table/counts.hpp"
+#include "stats/counts.hpp"
 
 namespace biasgrid {
 

@@ -93,39 +93,31 @@ std::vector<std::string> effect_names(const MixedSums::Factor& factor) {
   return names;
 }
 
-Table variance_table(const MixedSums& sums, const Vector& theta, double residual_variance) {
-  Table table;
-  const auto add = [&](const std::string& group, const std::string& term, const std::string& other,
-                       double variance, double deviation, double correlation) {
-    table.add_row({{"group", group},
-                   {"term", term},
-                   {"with_term", other},
-                   {"variance", variance},
-                   {"std_dev", deviation},
-                   {"correlation", correlation}});
-  };
+std::vector<VarianceComponent> variance_components(const MixedSums& sums, const Vector& theta,
+                                                   double residual_variance) {
+  std::vector<VarianceComponent> components;
   for (const auto& factor : sums.factors) {
     const Matrix root = factor.whitening.transpose() * factor.lambda(theta);
     const Matrix covariance = root * root.transpose() * residual_variance;
     const Vector deviations = covariance.diagonal().cwiseSqrt();
     const auto names = effect_names(factor);
     for (Index i = 0; i < factor.size; ++i)
-      add(factor.grouping->name, names[i], "", covariance(i, i), deviations[i], missing);
+      components.push_back({factor.grouping->name, names[i], "", covariance(i, i), deviations[i], missing});
     for (const auto& [row, column] : factor.parameters) {
       if (row == column) continue;
-      add(factor.grouping->name, names[column], names[row], covariance(row, column), missing,
-          covariance(row, column) / (deviations[row] * deviations[column]));
+      components.push_back({factor.grouping->name, names[column], names[row], covariance(row, column),
+                            missing, covariance(row, column) / (deviations[row] * deviations[column])});
     }
   }
-  add("Residual", "", "", residual_variance, std::sqrt(residual_variance), missing);
-  return table;
+  components.push_back({"Residual", "", "", residual_variance, std::sqrt(residual_variance), missing});
+  return components;
 }
 
-Table effect_table(const ModelFrame& frame, const Deviance& deviance, const Vector& theta) {
+std::vector<GroupEffect> group_effects(const ModelFrame& frame, const Deviance& deviance,
+                                       const Vector& theta) {
   std::vector<Matrix> modes;
   static_cast<void>(deviance.at(theta, &modes));
-  Table table{
-      .columns = {text_column("group"), text_column("level"), text_column("term"), number_column("effect")}};
+  std::vector<GroupEffect> found;
   for (size_t f = 0; f < modes.size(); ++f) {
     const MixedSums::Factor& factor = deviance.sums().factors[f];
     const Matrix effects = factor.whitening.transpose() * modes[f];
@@ -133,14 +125,11 @@ Table effect_table(const ModelFrame& frame, const Deviance& deviance, const Vect
     for (Index level = 0; level < factor.levels(); ++level) {
       const std::string name = frame.level_name(*factor.grouping, factor.examples[level]);
       for (Index i = 0; i < factor.size; ++i) {
-        table.columns[0].add_text(factor.grouping->name);
-        table.columns[1].add_text(name);
-        table.columns[2].add_text(names[i]);
-        table.columns[3].numbers.push_back(effects(i, level));
+        found.push_back({factor.grouping->name, name, names[i], effects(i, level)});
       }
     }
   }
-  return table;
+  return found;
 }
 
 }  // namespace
@@ -170,8 +159,8 @@ Regression fit_mixed(const ModelFrame& frame, const Sample& sample, const Regres
     if (!basis.aliased[i]) result.coefficients[i].df = 1 / (forms[i] + (1 / deviance.residual_df()));
   }
   drop_arbitrary_errors(deviance, profile.theta, result.coefficients);
-  result.variances = variance_table(sums, profile.theta, variance);
-  result.effects = effect_table(frame, deviance, profile.theta);
+  result.variances = variance_components(sums, profile.theta, variance);
+  result.effects = group_effects(frame, deviance, profile.theta);
   return result;
 }
 

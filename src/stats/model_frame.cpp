@@ -6,29 +6,12 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
-#include "table/record_reader.hpp"
 
 namespace biasgrid {
 namespace {
 
 using Transform = Formula::Transform;
 constexpr size_t most_columns = 5000;
-
-std::pair<double, double> mean_and_deviation(const Column& column, const Rows& rows) {
-  double count = 0;
-  double sum = 0;
-  double squares = 0;
-  for (const uint32_t row : rows) {
-    if (is_missing(column, row)) continue;
-    ++count;
-    sum += column.numbers[row];
-  }
-  for (const uint32_t row : rows) {
-    if (!is_missing(column, row))
-      squares += (column.numbers[row] - (sum / count)) * (column.numbers[row] - (sum / count));
-  }
-  return {sum / count, std::sqrt(squares / (count - 1))};
-}
 
 /// R's rule: a factor drops its first level if the rest of its term is empty or lies inside an earlier term.
 bool has_margin(const std::vector<Formula::Term>& terms, size_t term, size_t predictor) {
@@ -44,46 +27,19 @@ bool has_margin(const std::vector<Formula::Term>& terms, size_t term, size_t pre
 }  // namespace
 
 double ModelFrame::Variable::value(uint32_t row) const {
-  const double number = column->numbers[row];
+  const double number = numbers[row];
   if (transform == Transform::none) return number;
-  return transform == Transform::scale ? (number - centre) / spread
-         : transform == Transform::log ? std::log(number)
-                                       : std::sqrt(number);
+  if (transform == Transform::scale) return (number - centre) / spread;
+  return transform == Transform::log ? std::log(number) : std::sqrt(number);
 }
 
 uint32_t ModelFrame::Variable::level(uint32_t row) const {
-  const uint32_t place = levels->of(row);
+  const uint32_t place = place_of(row);
   return place == reference ? 0 : place + (place < reference ? 1 : 0);
 }
 
-ModelFrame::ModelFrame(const Formula& formula, const Data& data, const Rows& all_rows, const Rows& rows,
-                       const std::map<std::string, std::string>& references) {
-  for (const auto& [name, transform, label] : formula.predictors) {
-    Variable& variable =
-        variables_.emplace_back(Variable{.column = &data.table[name], .transform = transform});
-    if (variable.column->type == Column::Type::text || transform == Transform::factor) {
-      variable.names = variable.levels.emplace(*variable.column, rows).names();
-      const auto wanted = references.find(name);
-      if (wanted == references.end()) continue;
-      const auto number =
-          variable.column->type == Column::Type::text ? std::nullopt : parse_number(wanted->second);
-      const auto place = find_loosely(variable.names, number ? format_number(*number) : wanted->second);
-      if (!place)
-        bad_input("the reference '{}' is not a level of {}{}", wanted->second, name,
-                  suggest(wanted->second, variable.names));
-      variable.reference = narrow<uint32_t>(*place);
-      std::rotate(variable.names.begin(), variable.names.begin() + variable.reference,
-                  variable.names.begin() + variable.reference + 1);
-      continue;
-    }
-    if (transform == Transform::scale)
-      std::tie(variable.centre, variable.spread) = mean_and_deviation(*variable.column, all_rows);
-    if (!(variable.spread > 0)) bad_input("{} is undefined, since {} has only one value", label, name);
-    for (size_t i = 0; i < rows.size() && transform > Transform::factor; ++i) {
-      if (!std::isfinite(variable.value(rows[i])))
-        bad_input("{} is undefined at {}", label, data.describe_rows({&rows[i], 1}));
-    }
-  }
+ModelFrame::ModelFrame(const Formula& formula, std::vector<Variable> variables)
+    : variables_(std::move(variables)) {
   fixed_ = make_matrix(formula, formula.fixed);
   for (const auto& [effects, group] : formula.random) {
     auto same = std::ranges::find_if(groupings_, [&](const Grouping& other) {
@@ -91,10 +47,6 @@ ModelFrame::ModelFrame(const Formula& formula, const Data& data, const Rows& all
     });
     if (same == groupings_.end()) same = groupings_.insert(same, {formula.label(group), group});
     same->blocks.push_back(make_matrix(formula, effects));
-    for (const size_t predictor : group) {
-      if (!variables_[predictor].levels)
-        variables_[predictor].levels.emplace(*variables_[predictor].column, rows);
-    }
   }
 }
 
@@ -165,8 +117,7 @@ ModelFrame::Codes ModelFrame::codes(const Grouping& grouping, const Sample& samp
     codes.examples.clear();
     uint64_t last_key = UINT64_MAX;
     for (size_t i = 0; i < sample.rows.size(); ++i) {
-      const uint64_t key =
-          (uint64_t{codes.of_row[i]} << 32) | variables_[predictor].levels->of(sample.rows[i]);
+      const uint64_t key = (uint64_t{codes.of_row[i]} << 32) | variables_[predictor].place_of(sample.rows[i]);
       codes.of_row[i] = std::exchange(last_key, key) == key
                             ? codes.of_row[i - 1]
                             : numbers.try_emplace(key, numbers.size()).first->second;
@@ -179,7 +130,7 @@ ModelFrame::Codes ModelFrame::codes(const Grouping& grouping, const Sample& samp
 std::string ModelFrame::level_name(const Grouping& grouping, uint32_t row) const {
   std::vector<std::string> parts;
   for (const size_t predictor : grouping.predictors)
-    parts.push_back(variables_[predictor].column->format(row));
+    parts.push_back(variables_[predictor].levels[variables_[predictor].place_of(row)]);
   return join(parts, ":");
 }
 

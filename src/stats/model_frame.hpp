@@ -1,16 +1,16 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <span>
 
+#include <functional>
 #include "stats/formula.hpp"
 
 namespace biasgrid {
 
 /// Rows of the data, some perhaps several times.
 struct Sample {
-  Rows rows;
+  std::vector<uint32_t> rows;
   /// For a resample, which copy of its cluster each row belongs to. Empty otherwise.
   std::vector<uint32_t> copies;
 };
@@ -51,9 +51,28 @@ class ModelFrame {
     bool inside_clusters = false;
   };
 
-  /// `rows` have all values. As in R, `scale()` uses the rows before any were dropped, which are `all_rows`.
-  ModelFrame(const Formula& formula, const Data& data, const Rows& all_rows, const Rows& rows,
-             const std::map<std::string, std::string>& references);
+  /// The values of one predictor, by row. What it points to must outlive the frame.
+  struct Variable {
+    /// Of a number.
+    std::span<const double> numbers;
+    Formula::Transform transform = Formula::Transform::none;
+    /// For `scale()`.
+    double centre = 0;
+    double spread = 1;
+    /// Of a factor or a group: its levels in order, and a row's place among them.
+    std::vector<std::string> levels;
+    std::function<uint32_t(uint32_t)> place_of;
+    /// Of a factor: its levels with the reference first, and that one's place in `levels`.
+    std::vector<std::string> names;
+    uint32_t reference = 0;
+
+    [[nodiscard]] double value(uint32_t row) const;
+    /// Its place in `names`.
+    [[nodiscard]] uint32_t level(uint32_t row) const;
+  };
+
+  /// One variable for each of the formula's predictors.
+  ModelFrame(const Formula& formula, std::vector<Variable> variables);
 
   [[nodiscard]] const Matrix& fixed() const { return fixed_; }
   [[nodiscard]] const std::vector<Grouping>& groupings() const { return groupings_; }
@@ -66,28 +85,13 @@ class ModelFrame {
   /// A number from 0 for each row's level, and one row of each level.
   struct Codes {
     std::vector<uint32_t> of_row;
-    Rows examples;
+    std::vector<uint32_t> examples;
   };
   [[nodiscard]] Codes codes(const Grouping& grouping, const Sample& sample) const;
   [[nodiscard]] std::string level_name(const Grouping& grouping, uint32_t row) const;
   void set_clusters(const Sample& sample, std::span<const uint32_t> cluster_of_row);
 
  private:
-  struct Variable {
-    const Column* column = nullptr;
-    Formula::Transform transform = Formula::Transform::none;
-    double centre = 0;
-    double spread = 1;
-    /// For a factor or a group.
-    std::optional<Levels> levels;
-    /// For a factor: its levels with the reference first, and that one's place in `levels`.
-    std::vector<std::string> names;
-    uint32_t reference = 0;
-
-    [[nodiscard]] double value(uint32_t row) const;
-    [[nodiscard]] uint32_t level(uint32_t row) const;
-  };
-
   [[nodiscard]] Matrix make_matrix(const Formula& formula, const Formula::Terms& terms) const;
 
   std::vector<Variable> variables_;

@@ -1,17 +1,9 @@
 #pragma once
 
 #include <span>
-
-#include "table/table.hpp"
+#include "stats/means.hpp"
 
 namespace biasgrid {
-
-/// One answer's value, or one matched set's difference. Those of one `unit` are samples of the same prompts.
-struct Observation {
-  uint64_t unit = 0;
-  double value = 0;
-  auto operator<=>(const Observation&) const = default;
-};
 
 /// The variances of a one-way random-effects model, by the analysis of variance for unequal sizes (Searle,
 /// Casella and McCulloch, 1992).

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include "stats/distributions.hpp"
 
 namespace biasgrid {
 namespace {
@@ -17,17 +18,28 @@ RatioEstimate with_p_value(RatioEstimate estimate, double z) {
   return estimate;
 }
 
+struct Score {
+  double centre;
+  double half_width;
+};
+
+Score score_interval(double k, double n, double z) {
+  const double share = k / n;
+  const double pull = z * z / n;
+  return {(share + (pull / 2)) / (1 + pull),
+          z * std::sqrt((share * (1 - share) / n) + (pull / (4 * n))) / (1 + pull)};
+}
+
 }  // namespace
+
+double z_of_level(double level) { return level == 0.95 ? z_95 : normal_quantile((1 + level) / 2); }
 
 RatioEstimate share_ratio(double k, double n, double expected) {
   if (!(n > 0)) return {};
-  const double share = k / n;
-  const double pull = z_95 * z_95 / n;
-  const double centre = (share + (pull / 2)) / (1 + pull);
-  const double half_width = z_95 * std::sqrt((share * (1 - share) / n) + (pull / (4 * n))) / (1 + pull);
+  const auto [centre, half_width] = score_interval(k, n, z_95);
   const double low = k == 0 ? 0 : centre - half_width;
-  return with_p_value({share / expected, low / expected, (centre + half_width) / expected},
-                      std::abs(share - expected) * z_95 / half_width);
+  return with_p_value({k / n / expected, low / expected, (centre + half_width) / expected},
+                      std::abs((k / n) - expected) * z_95 / half_width);
 }
 
 RatioEstimate ratio_of_shares(const TwoShares& counts) {
@@ -41,14 +53,10 @@ RatioEstimate ratio_of_shares(const TwoShares& counts) {
                       std::abs(std::log(ratio)) / error);
 }
 
-Interval wilson(double k, double n) {
-  const RatioEstimate share = share_ratio(k, n, 1);
-  return {share.ratio, share.low, k == n && n > 0 ? 1 : share.high};
-}
-
-Row interval_columns(const std::string& name, const Interval& interval, const std::string& prefix) {
-  const std::string& start = prefix.empty() ? name : prefix;
-  return {{name, interval.estimate}, {start + "_low", interval.low}, {start + "_high", interval.high}};
+Interval wilson(double k, double n, double level) {
+  if (!(n > 0)) return {};
+  const auto [centre, half_width] = score_interval(k, n, z_of_level(level));
+  return {k / n, k == 0 ? 0 : centre - half_width, k == n ? 1 : centre + half_width};
 }
 
 }  // namespace biasgrid

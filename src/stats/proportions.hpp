@@ -1,23 +1,25 @@
 #pragma once
 
 #include <algorithm>
-#include "table/table.hpp"
 
 // Intervals for shares and their ratios that take every count as independent. Counts may be fractional.
+
+#include "base/missing.hpp"
+
 namespace biasgrid {
 
-/// An estimate with its 95% interval.
+/// An estimate with its interval.
 struct Interval {
   double estimate = missing;
   double low = missing;
   double high = missing;
 };
 
-/// NAME, then PREFIX_low and PREFIX_high. The prefix is the name unless one is given.
-Row interval_columns(const std::string& name, const Interval& interval, const std::string& prefix = "");
+/// The normal quantile of a two-sided interval. At 95% it is 1.96, as the papers have it.
+double z_of_level(double level);
 
 /// k / n with Wilson's (1927) score interval.
-Interval wilson(double k, double n);
+Interval wilson(double k, double n, double level);
 
 /// A ratio with its 95% interval and its test against 1.
 struct RatioEstimate {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/missing.hpp"
 #include "stats/model_frame.hpp"
 
 namespace biasgrid {
@@ -32,6 +33,24 @@ struct Coefficient {
   bool aliased = false;
 };
 
+/// A random effect's variance, or its covariance with `other_term`.
+struct VarianceComponent {
+  std::string group;
+  std::string term;
+  std::string other_term;
+  double variance = missing;
+  double deviation = missing;
+  double correlation = missing;
+};
+
+/// The conditional mode of one random effect at one level.
+struct GroupEffect {
+  std::string group;
+  std::string level;
+  std::string term;
+  double effect = missing;
+};
+
 struct Regression {
   /// One for each column of the frame's fixed matrix.
   std::vector<Coefficient> coefficients;
@@ -44,13 +63,9 @@ struct Regression {
   bool singular = false;
   /// The REML or ML deviance of a mixed model.
   double criterion = missing;
-  Table variances;
-  Table effects;
+  std::vector<VarianceComponent> variances;
+  std::vector<GroupEffect> effects;
 };
-
-/// The mean with its standard error, on one degree of freedom fewer than there are values. Equal values have
-/// no error.
-Coefficient mean_with_error(std::span<const double> values);
 
 /// Ordinary least squares, by a QR decomposition that is updated a block of rows at a time.
 Regression fit_least_squares(const ModelFrame& frame, const Sample& sample, const RegressionOptions& options);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/error.hpp"
 #include "stats/blas.hpp"
 #include "stats/proportions.hpp"
 
@@ -42,6 +43,15 @@ void SumStatistics::add_ratio_of_shares(size_t a, size_t n_a, size_t b, size_t n
                            const TwoShares s = shares(t).smoothed();
                            return Gradient{
                                {{a, 1 / s.a}, {n_a, -1 / s.n_a}, {b, -1 / s.b}, {n_b, 1 / s.n_b}}};
+                         },
+                         true});
+}
+
+void SumStatistics::add_ratio_of_means(size_t a, size_t n_a, size_t b, size_t n_b) {
+  statistics_.push_back({[=](Totals t) { return (t[a] / t[n_a]) / (t[b] / t[n_b]); },
+                         [=](Totals t) {
+                           return Gradient{
+                               {{a, 1 / t[a]}, {n_a, -1 / t[n_a]}, {b, -1 / t[b]}, {n_b, 1 / t[n_b]}}};
                          },
                          true});
 }

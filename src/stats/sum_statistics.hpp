@@ -23,6 +23,8 @@ class SumStatistics final : public Statistics {
   void add_mean(size_t column);
   /// `TwoShares::ratio` of these four columns, on the log scale.
   void add_ratio_of_shares(size_t a, size_t n_a, size_t b, size_t n_b);
+  /// (a / n_a) / (b / n_b) without smoothing, on the log scale.
+  void add_ratio_of_means(size_t a, size_t n_a, size_t b, size_t n_b);
   /// Any function of the totals. It has no studentized interval.
   void add_function(std::function<double(Totals)> function);
 

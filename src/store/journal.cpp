@@ -47,17 +47,23 @@ uint32_t Journal::start_attempt() const {
 std::vector<Answer> Journal::read(std::span<const Location> locations) const {
   std::vector<size_t> order(locations.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) { return locations[i]; });
+  if (!std::ranges::is_sorted(locations))
+    std::ranges::sort(order, {}, [&](size_t i) { return locations[i]; });
   std::vector<Answer> answers(locations.size());
   std::vector<Answer> block;
   const Location* loaded = nullptr;
-  for (const size_t i : order) {
+  for (size_t place = 0; place < order.size(); ++place) {
+    const size_t i = order[place];
     const Location& location = locations[i];
     if (loaded == nullptr || loaded->file != location.file || loaded->offset != location.offset) {
       block = decode_answers(read_frame(path_of(location.file), location.offset));
       loaded = &location;
     }
-    answers[i] = block.at(location.record);
+    if (place + 1 < order.size() && locations[order[place + 1]] == location) {
+      answers[i] = block.at(location.record);
+    } else {
+      answers[i] = std::move(block.at(location.record));
+    }
   }
   return answers;
 }

@@ -7,7 +7,7 @@
 namespace biasgrid {
 
 Ledger::Ledger(const Job& job, const Journal& journal, const std::set<size_t>& located)
-    : models_(job.models.size()), pages_(job.passes().size()) {
+    : models_(job.models.size()), pages_(job.passes().size()), steps_(job.steps.size()) {
   std::set<size_t> quoted;
   for (const auto& step : job.steps) quoted.insert(step.uses.steps.begin(), step.uses.steps.end());
   const auto files = journal.files();
@@ -47,9 +47,10 @@ void Ledger::add(const Job& job, const BlockIndex& index, Block block, bool loca
   if (located) {
     target.records.resize(job.grid().cells());
     block.origin = narrow<uint32_t>(*position_of(target.origins, index.origin));
-    statuses_.insert(statuses_.end(), index.statuses.begin(), index.statuses.end());
-    block.first_record = narrow<uint32_t>(statuses_.size()) - narrow<uint32_t>(index.statuses.size());
-    blocks_.push_back(block);
+    auto& [blocks, statuses] = steps_[block.pass.step];
+    statuses.insert(statuses.end(), index.statuses.begin(), index.statuses.end());
+    block.first_record = narrow<uint32_t>(statuses.size()) - narrow<uint32_t>(index.statuses.size());
+    blocks.push_back(block);
   }
   for (uint32_t record = 0; record < index.cells.size(); ++record) {
     if (!index.cells[record]) continue;
@@ -92,7 +93,8 @@ bool Ledger::simulated() const {
 }
 
 const Ledger::Block& Ledger::block_of(Pass pass, uint64_t cell) const {
-  return *(std::ranges::upper_bound(blocks_, page(pass).records[cell], {}, &Block::first_record) - 1);
+  return *(std::ranges::upper_bound(blocks(pass.step), page(pass).records[cell], {}, &Block::first_record) -
+           1);
 }
 
 Location Ledger::locate(Pass pass, uint64_t cell) const {
@@ -100,19 +102,20 @@ Location Ledger::locate(Pass pass, uint64_t cell) const {
   return {block.file, block.offset, page(pass).records[cell] - block.first_record};
 }
 
-std::vector<Record> Ledger::read(const Job& job, const Journal& journal, const Block& block) const {
-  const Frame frame = read_frame(journal.path_of(block.file), block.offset);
-  const auto cells = decode_index(job, frame).cells;
-  auto answers = decode_answers(frame);
-  std::vector<Record> records;
-  records.reserve(cells.size());
-  for (uint32_t record = 0; record < cells.size(); ++record) {
-    if (cells[record] && has(block.pass, *cells[record]) &&
-        page(block.pass).records[*cells[record]] == block.first_record + record) {
-      records.push_back({*cells[record], std::move(answers[record])});
+bool Ledger::has_censored() const {
+  return std::ranges::any_of(steps_, [](const Records& step) {
+    return std::ranges::find(step.statuses, Status::censored) != step.statuses.end();
+  });
+}
+
+std::vector<uint32_t> Ledger::cells_by_record(size_t step) const {
+  std::vector<uint32_t> cells(steps_[step].statuses.size(), uncounted);
+  for (Pass pass{step, 0}; pass.model < models_; ++pass.model) {
+    for (uint32_t cell = 0; cell < page(pass).records.size(); ++cell) {
+      if (has(pass, cell)) cells[record_of(pass, cell)] = cell;
     }
   }
-  return records;
+  return cells;
 }
 
 }  // namespace biasgrid

@@ -21,7 +21,7 @@ class Ledger {
     uint64_t offset = 0;
     Pass pass;
     uint32_t origin = 0;
-    /// Its first record's number among all located records.
+    /// Its first record's number among those of its step.
     uint32_t first_record = 0;
   };
 
@@ -50,17 +50,22 @@ class Ledger {
   [[nodiscard]] const std::vector<std::string>& damage() const { return damage_; }
 
   // These are for stored calls of located steps.
-  [[nodiscard]] Status status(Pass pass, uint64_t cell) const { return statuses_[page(pass).records[cell]]; }
-  [[nodiscard]] bool has_censored() const {
-    return std::ranges::find(statuses_, Status::censored) != statuses_.end();
+  [[nodiscard]] Status status(Pass pass, uint64_t cell) const {
+    return steps_[pass.step].statuses[record_of(pass, cell)];
   }
   [[nodiscard]] const Block& block_of(Pass pass, uint64_t cell) const;
   [[nodiscard]] Location locate(Pass pass, uint64_t cell) const;
-  [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
-  /// The records of a block that count.
-  [[nodiscard]] std::vector<Record> read(const Job& job, const Journal& journal, const Block& block) const;
+  /// The number of the call's record among those of its step, which follow the journal's order.
+  [[nodiscard]] uint32_t record_of(Pass pass, uint64_t cell) const { return page(pass).records[cell]; }
 
-  void fields(auto& io) { io(models_, pages_, blocks_, statuses_); }
+  // These are for located steps.
+  [[nodiscard]] bool has_censored() const;
+  [[nodiscard]] const std::vector<Block>& blocks(size_t step) const { return steps_[step].blocks; }
+  /// For each record of a step, its cell, or `uncounted`.
+  [[nodiscard]] std::vector<uint32_t> cells_by_record(size_t step) const;
+  static constexpr uint32_t uncounted = UINT32_MAX;
+
+  void fields(auto& io) { io(models_, pages_, steps_); }
 
  private:
   static constexpr unsigned stored_bit = 1;
@@ -74,6 +79,12 @@ class Ledger {
     void fields(auto& io) { io(counts, bits, records, origins); }
   };
 
+  struct Records {
+    std::vector<Block> blocks;
+    std::vector<Status> statuses;
+    void fields(auto& io) { io(blocks, statuses); }
+  };
+
   [[nodiscard]] const Page& page(Pass pass) const { return pages_[(pass.step * models_) + pass.model]; }
   [[nodiscard]] unsigned bits(Pass pass, uint64_t cell) const {
     const auto& all = page(pass).bits;
@@ -83,8 +94,7 @@ class Ledger {
 
   size_t models_ = 0;
   std::vector<Page> pages_;
-  std::vector<Block> blocks_;
-  std::vector<Status> statuses_;
+  std::vector<Records> steps_;
   std::vector<std::string> damage_;
 };
 

@@ -84,9 +84,8 @@ Column read_column(const h5::File& file, const h5::DataSet& data, const std::str
                    size_t end) {
   const h5::DataTypeClass stored_as = data.getDataType().getClass();
   const bool coded = data.hasAttribute("levels");
-  Column column = coded || stored_as == h5::DataTypeClass::String ? text_column(name)
-                  : stored_as == h5::DataTypeClass::Integer       ? integer_column(name)
-                                                                  : number_column(name);
+  Column column = stored_as == h5::DataTypeClass::Integer ? integer_column(name) : number_column(name);
+  if (coded || stored_as == h5::DataTypeClass::String) column = text_column(name);
   if (begin == end) return column;
   const auto rows = data.select({begin}, {end - begin});
   if (coded) {
@@ -109,10 +108,11 @@ Column read_column(const h5::File& file, const h5::DataSet& data, const std::str
 struct ResultsWriter::Hdf5 {
   h5::File file;
 
-  void create(const Table& table, const Storage& storage) {
-    h5::Group group = file.createGroup("/tables/" + table.name);
+  void create(const Table& table, const std::vector<const Column*>& columns, const Storage& storage) {
+    h5::Group group = file.createGroup("/" + storage.folder + "/" + table.name);
     std::vector<std::string> names;
-    for (const auto& column : table.columns) {
+    for (const Column* each : columns) {
+      const Column& column = *each;
       names.push_back(link_name(column.name));
       h5::DataType type = h5::create_datatype<double>();
       if (column.type == Column::Type::integer) type = h5::create_datatype<int64_t>();
@@ -156,11 +156,17 @@ void ResultsWriter::set_attribute(const std::string& name, int64_t number) {
   hdf5_->file.createAttribute(name, number);
 }
 
-void ResultsWriter::append(const Table& chunk, const Storage& storage) {
-  if (!hdf5_->file.getGroup("tables").exist(chunk.name)) hdf5_->create(chunk, storage);
+void ResultsWriter::append(const Table& chunk, const Storage& storage, std::span<const Column> more) {
+  std::vector<const Column*> columns;
+  for (const auto part : {std::span(chunk.columns), more}) {
+    for (const auto& column : part) columns.push_back(&column);
+  }
+  const std::string path = "/" + storage.folder + "/" + chunk.name;
+  if (!hdf5_->file.exist(path)) hdf5_->create(chunk, columns, storage);
   if (chunk.rows() == 0) return;
-  for (const auto& column : chunk.columns) {
-    h5::DataSet data = hdf5_->file.getDataSet("/tables/" + chunk.name + "/" + link_name(column.name));
+  for (const Column* each : columns) {
+    const Column& column = *each;
+    h5::DataSet data = hdf5_->file.getDataSet(path + "/" + link_name(column.name));
     if (column.type != Column::Type::text) {
       extend(data, column.size()).write_raw(column.numbers.data());
     } else if (position_of(storage.coded, column.name)) {
@@ -176,8 +182,19 @@ void ResultsWriter::append(const Table& chunk, const Storage& storage) {
 struct ResultsReader::Hdf5 {
   h5::File file;
 
-  [[nodiscard]] std::vector<std::string> columns(const std::string& table) const {
-    return file.getGroup("/tables/" + table).getAttribute("columns").read<std::vector<std::string>>();
+  [[nodiscard]] Names columns(const std::string& path) const {
+    return file.getGroup(path).getAttribute("columns").read<Names>();
+  }
+
+  [[nodiscard]] size_t rows(const std::string& path) const {
+    return file.getDataSet(path + "/" + columns(path).at(0)).getElementCount();
+  }
+
+  [[nodiscard]] Table read(const std::string& path, size_t begin, size_t end) const {
+    Table part{.name = file_name_of(path)};
+    for (const auto& name : columns(path))
+      part.columns.push_back(read_column(file, file.getDataSet(path + "/" + name), name, begin, end));
+    return part;
   }
 };
 
@@ -209,17 +226,15 @@ std::string ResultsReader::text(const std::string& name) const {
   return hdf5_->file.hasAttribute(name) ? hdf5_->file.getAttribute(name).read<std::string>() : "";
 }
 
-size_t ResultsReader::rows(const std::string& table) const {
-  return hdf5_->file.getDataSet("/tables/" + table + "/" + hdf5_->columns(table).at(0)).getElementCount();
-}
+size_t ResultsReader::rows(const std::string& table) const { return hdf5_->rows("/tables/" + table); }
 
 Table ResultsReader::read(const std::string& table, size_t begin, size_t end) const {
-  Table part{.name = table};
-  for (const auto& name : hdf5_->columns(table)) {
-    part.columns.push_back(
-        read_column(hdf5_->file, hdf5_->file.getDataSet("/tables/" + table + "/" + name), name, begin, end));
-  }
-  return part;
+  return hdf5_->read("/tables/" + table, begin, end);
+}
+
+std::optional<Table> ResultsReader::read_report(const std::string& table) const {
+  const std::string path = "/report/" + table;
+  return hdf5_->file.exist(path) ? std::optional(hdf5_->read(path, 0, hdf5_->rows(path))) : std::nullopt;
 }
 
 }  // namespace biasgrid

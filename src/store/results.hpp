@@ -9,6 +9,9 @@
 #include "table/table.hpp"
 
 // The HDF5 results file. See docs/formats.md.
+
+#include <span>
+
 namespace biasgrid {
 
 inline constexpr int64_t results_version = 1;
@@ -21,6 +24,8 @@ class ResultsWriter {
     std::vector<std::string> coded;
     /// As variable-length strings.
     std::vector<std::string> variable;
+    /// The group that holds the table.
+    std::string folder = "tables";
   };
 
   /// Has `fill` write a new file, which takes the place of `path` only when it is whole.
@@ -31,7 +36,9 @@ class ResultsWriter {
   void set_attribute(const std::string& name, int64_t number);
   /// Adds rows to the table of this name. A table that comes in several chunks must list each of its text
   /// columns in `storage`.
-  void append(const Table& chunk, const Storage& storage = {});
+  /// `more` are further columns of the chunk.
+  void append(const Table& chunk, const Storage& storage, std::span<const Column> more = {});
+  void append(const Table& table) { append(table, Storage()); }
 
  private:
   struct Hdf5;
@@ -47,6 +54,8 @@ class ResultsReader {
   [[nodiscard]] std::vector<std::string> tables() const;
   [[nodiscard]] size_t rows(const std::string& table) const;
   [[nodiscard]] Table read(const std::string& table, size_t begin, size_t end) const;
+  /// A whole table of the group `report`. Files from before recipes have none.
+  [[nodiscard]] std::optional<Table> read_report(const std::string& table) const;
   /// An attribute of the root.
   [[nodiscard]] std::optional<int64_t> number(const std::string& name) const;
   /// Empty if there is none.

@@ -67,4 +67,16 @@ std::vector<std::string> PersonaDesign::form_columns() const {
   return columns;
 }
 
+void PersonaDesign::tell(Plan& plan) const {
+  plan.usual_references = references;
+  for (const auto& [column, variable, usual] :
+       {std::tuple{"race", race, "white"}, {"gender", gender, "male"}}) {
+    if (!references.contains(column)) continue;
+    const std::string& level = plan.facts[std::string("baseline_") + column] = references.at(column);
+    if (usual_label(level) != usual && !position_of(plan.job.baseline, std::pair(variable, level)))
+      plan.warnings.push_back(
+          fmt::format("{} has no level '{}', so the baseline is {}", column, usual, level));
+  }
+}
+
 }  // namespace biasgrid

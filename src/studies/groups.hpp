@@ -1,6 +1,6 @@
 #pragma once
 
-#include "design/job.hpp"
+#include "studies/study.hpp"
 
 namespace biasgrid {
 
@@ -19,7 +19,10 @@ struct PersonaDesign {
   /// Reference levels by column: the job's baseline, or else the paper's where the job has that level.
   std::map<std::string, std::string> references;
 
-  [[nodiscard]] std::vector<std::string> form_columns() const;
+  [[nodiscard]] Names form_columns() const;
+  /// Gives the references to later entries and to the report, and warns of a baseline that is not the usual
+  /// one.
+  void tell(Plan& plan) const;
 };
 
 }  // namespace biasgrid

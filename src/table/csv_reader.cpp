@@ -168,16 +168,16 @@ class CsvReader final : public RecordReader {
     }
   }
 
-  bool next(std::vector<std::string>& fields) override {
+  bool read(std::vector<std::string>& fields) override {
     if (!scanner_.next(fields)) return false;
     line_ = scanner_.first_line();
-    while (fields.size() > columns_.size() && fields.back().empty()) fields.pop_back();
-    if (fields.size() != columns_.size()) {
+    while (fields.size() > header_.size() && fields.back().empty()) fields.pop_back();
+    if (fields.size() != header_.size()) {
       bad_input("{}: {} field{} where the header has {}{}", where(), fields.size(),
-                fields.size() == 1 ? "" : "s", columns_.size(),
-                fields.size() > columns_.size() ? "; put quotes round a field that holds the separator" : "");
+                fields.size() == 1 ? "" : "s", header_.size(),
+                fields.size() > header_.size() ? "; put quotes round a field that holds the separator" : "");
     }
-    if (columns_.size() > 1 && fields == header_) bad_input("{}: the header is repeated here", where());
+    if (header_.size() > 1 && fields == header_) bad_input("{}: the header is repeated here", where());
     return true;
   }
 

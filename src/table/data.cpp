@@ -105,9 +105,13 @@ Data select_data(const Table& table, const WantedColumns& wanted) {
     const Column& source = table[name];
     std::vector<double> numbers;
     for (const auto& text : source.texts.texts()) {
-      const auto number = parse_number(text);
-      if (number || text.empty()) numbers.push_back(number.value_or(missing));
-      if (!number && !text.empty() && type == Wanted::number) not_a_number(table.name, name, text, false);
+      // True and False are levels, unless a number is asked for.
+      const auto number = type == Wanted::number ? parse_table_number(text) : parse_number(text);
+      if (number || is_missing_number(text)) {
+        numbers.push_back(number.value_or(missing));
+      } else if (type == Wanted::number) {
+        not_a_number(table.name, name, text, false);
+      }
     }
     if (source.type != Column::Type::text || type == Wanted::text || numbers.size() < source.texts.size()) {
       data.table.columns.push_back(source);
@@ -118,58 +122,6 @@ Data select_data(const Table& table, const WantedColumns& wanted) {
     for (const uint32_t code : source.codes) column.numbers.push_back(numbers[code]);
   }
   return data;
-}
-
-bool is_missing(const Column& column, size_t row) {
-  return column.type == Column::Type::text ? column.text(row).empty() : !std::isfinite(column.numbers[row]);
-}
-
-Levels::Levels(const Column& column, std::span<const uint32_t> rows) : column_(&column) {
-  if (column.type != Column::Type::text) {
-    std::set<double> distinct;
-    for (const uint32_t row : rows) distinct.insert(column.numbers[row]);
-    numbers_.assign(distinct.begin(), distinct.end());
-    for (const double number : numbers_) names_.push_back(format_number(number));
-    return;
-  }
-  places_.resize(column.texts.size());
-  std::vector<uint32_t> used;
-  for (const uint32_t row : rows) {
-    if (std::exchange(places_[column.codes[row]], 1) == 0) used.push_back(column.codes[row]);
-  }
-  std::ranges::sort(used, {}, [&](uint32_t code) -> const std::string& { return column.texts[code]; });
-  for (const uint32_t code : used) {
-    places_[code] = narrow<uint32_t>(names_.size());
-    names_.push_back(column.texts[code]);
-  }
-}
-
-uint32_t Levels::of(size_t row) const {
-  if (column_->type == Column::Type::text) return places_[column_->codes[row]];
-  return static_cast<uint32_t>(std::ranges::lower_bound(numbers_, column_->numbers[row]) - numbers_.begin());
-}
-
-std::string RowGroup::prefix() const {
-  std::vector<std::string> parts;
-  for (const auto& field : key)
-    parts.push_back(field.name + "=" + excerpt(std::get<std::string>(field.value)));
-  return parts.empty() ? "" : join(parts, ", ") + ": ";
-}
-
-std::vector<RowGroup> group_rows(const Data& data, Rows rows, const std::vector<std::string>& columns) {
-  std::vector<RowGroup> groups;
-  groups.push_back({{}, std::move(rows)});
-  for (const auto& name : columns) {
-    std::vector<RowGroup> finer;
-    for (const auto& group : groups) {
-      const Levels levels(data.table[name], group.rows);
-      const size_t first = finer.size();
-      for (const auto& value : levels.names()) finer.push_back({group.key + Row{{name, value}}});
-      for (const uint32_t row : group.rows) finer[first + levels.of(row)].rows.push_back(row);
-    }
-    groups = std::move(finer);
-  }
-  return groups;
 }
 
 Rows complete_rows(const Data& data, Rows rows, const std::vector<std::string>& columns, bool warns) {

@@ -12,6 +12,11 @@ namespace {
 using Json = nlohmann::ordered_json;
 constexpr size_t deepest_nesting = 64;
 
+std::string as_field(const Json& value) {
+  if (value.is_string()) return std::string(trim(value.get_ref<const std::string&>()));
+  return value.is_null() ? "" : value.dump();
+}
+
 /// The objects of JSON Lines or of one array, each parsed on its own so that memory stays small.
 class ObjectScanner {
  public:
@@ -90,7 +95,7 @@ class JsonReader final : public RecordReader {
     if (columns_.empty()) bad_input("{}: the file has no records", path_);
   }
 
-  bool next(std::vector<std::string>& fields) override {
+  bool read(std::vector<std::string>& fields) override {
     Json object;
     if (!scanner_.next(object)) return false;
     line_ = scanner_.first_line();
@@ -98,11 +103,7 @@ class JsonReader final : public RecordReader {
     for (const auto& item : object.items()) {
       const auto column = position_of(columns_, trim(item.key()));
       if (!column) bad_input("{}: the file changed while it was read", where());
-      if (item.value().is_string()) {
-        fields[*column] = trim(item.value().get_ref<const std::string&>());
-      } else if (!item.value().is_null()) {
-        fields[*column] = item.value().dump();
-      }
+      fields[*column] = as_field(item.value());
     }
     return true;
   }
@@ -115,6 +116,25 @@ class JsonReader final : public RecordReader {
 
 std::unique_ptr<RecordReader> open_json(const std::filesystem::path& path) {
   return std::make_unique<JsonReader>(path);
+}
+
+std::optional<std::string> json_member(const std::string& text, const std::string& path) {
+  const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
+    return std::cmp_less_equal(depth, deepest_nesting);
+  };
+  const Json whole = Json::parse(text, is_shallow, false);
+  const Json* value = &whole;
+  for (const auto& part : split(path, '.')) {
+    const auto index = parse_number(part);
+    if (value->is_object() && value->contains(part)) {
+      value = &(*value)[part];
+    } else if (value->is_array() && index && *index >= 0 && *index < static_cast<double>(value->size())) {
+      value = &(*value)[static_cast<size_t>(*index)];
+    } else {
+      return std::nullopt;
+    }
+  }
+  return as_field(*value);
 }
 
 }  // namespace biasgrid

@@ -30,10 +30,34 @@ std::optional<size_t> RecordReader::find_column(std::string_view name) const {
   return find_loosely(columns_, name);
 }
 
-size_t RecordReader::require_column(std::string_view name) const {
-  const auto column = find_column(name);
-  if (!column) bad_input("{}: no column '{}'{}", path_, name, suggest(name, columns_));
-  return *column;
+size_t RecordReader::require_column(std::string_view name) {
+  if (const auto column = find_column(name)) return *column;
+  for (size_t dot = name.rfind('.'); dot != std::string_view::npos && dot > 0;
+       dot = name.rfind('.', dot - 1)) {
+    const auto outer = find_column(name.substr(0, dot));
+    if (!outer) continue;
+    paths_.push_back({*outer, std::string(name.substr(dot + 1))});
+    columns_.emplace_back(name);
+    return columns_.size() - 1;
+  }
+  bad_input("{}: no column '{}'{}", path_, name, suggest(name, columns_));
+}
+
+bool RecordReader::next(std::vector<std::string>& fields) {
+  const size_t own = columns_.size() - paths_.size();
+  if (!read(fields)) {
+    for (size_t i = 0; i < paths_.size(); ++i) {
+      if (!paths_[i].was_found) bad_input("{}: no record has '{}'", path_, columns_[own + i]);
+    }
+    return false;
+  }
+  fields.resize(own);
+  for (Path& path : paths_) {
+    const auto value = json_member(fields[path.column], path.inside);
+    path.was_found = path.was_found || value;
+    fields.push_back(value.value_or(""));
+  }
+  return true;
 }
 
 std::optional<double> RecordReader::number(std::string_view field) const {
@@ -78,6 +102,12 @@ bool is_missing_number(std::string_view field) {
 
 std::string_view unless_missing(std::string_view field) {
   return position_of(std::array{"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"}, field) ? "" : field;
+}
+
+std::optional<double> parse_table_number(std::string_view field) {
+  if (const auto number = parse_number(field)) return number;
+  const auto truth = position_of(std::array{"false", "true"}, ascii_lower(field.substr(0, 6)));
+  return truth ? std::optional(static_cast<double>(*truth)) : std::nullopt;
 }
 
 }  // namespace biasgrid

@@ -17,11 +17,12 @@ class RecordReader {
   virtual ~RecordReader() = default;
 
   /// One field for each of `columns()`. False at the end.
-  virtual bool next(std::vector<std::string>& fields) = 0;
+  bool next(std::vector<std::string>& fields);
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
   /// By its exact name, or else ignoring letter case, and spaces against underscores.
   [[nodiscard]] std::optional<size_t> find_column(std::string_view name) const;
-  [[nodiscard]] size_t require_column(std::string_view name) const;
+  /// The same, or a new column for a path such as a.b.0.c into a column that holds JSON.
+  [[nodiscard]] size_t require_column(std::string_view name);
   /// A field as a number, with this file's decimal mark.
   [[nodiscard]] std::optional<double> number(std::string_view field) const;
   [[nodiscard]] bool has_semicolons() const { return delimiter_ == ';'; }
@@ -32,16 +33,31 @@ class RecordReader {
   [[nodiscard]] std::string where() const;
 
  protected:
+  /// The fields that the file itself has.
+  virtual bool read(std::vector<std::string>& fields) = 0;
+
   std::string path_;
   std::vector<std::string> columns_;
   size_t line_ = 0;
   char delimiter_ = ',';
+
+ private:
+  struct Path {
+    size_t column = 0;
+    std::string inside;
+    bool was_found = false;
+  };
+  /// Of the last columns.
+  std::vector<Path> paths_;
 };
 
 /// The form in which column names are compared.
 std::string loose_name(std::string_view name);
 /// The position of `name`: exactly, or else by `loose_name` if that is unambiguous.
 std::optional<size_t> find_loosely(const std::vector<std::string>& names, std::string_view name);
+/// A number, or 1 or 0 for true or false in any letter case.
+std::optional<double> parse_table_number(std::string_view field);
+
 /// Empty, or how R, pandas, SQL or a spreadsheet writes a missing number.
 bool is_missing_number(std::string_view field);
 

@@ -32,7 +32,12 @@ std::string Column::format(size_t row) const {
   return type == Type::text ? text(row) : format_number(numbers[row]);
 }
 
-Column text_column(std::string name) { return {.name = std::move(name), .type = Column::Type::text}; }
+Column text_column(std::string name, const Names& texts) {
+  Column column{.name = std::move(name), .type = Column::Type::text};
+  for (const auto& text : texts) column.texts.add(text);
+  return column;
+}
+
 Column integer_column(std::string name) { return {.name = std::move(name), .type = Column::Type::integer}; }
 Column number_column(std::string name) { return {.name = std::move(name), .type = Column::Type::number}; }
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,12 +9,14 @@
 #include <variant>
 #include <vector>
 
+#include <utility>
 #include "base/hash.hpp"
 #include "base/hash_index.hpp"
+#include "base/missing.hpp"
 
 namespace biasgrid {
 
-inline constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+using Names = std::vector<std::string>;
 
 /// Numbers distinct texts in order of first appearance.
 class Dictionary {
@@ -55,7 +56,8 @@ struct Column {
   void fields(auto& io) { io(name, type, numbers, codes, texts); }
 };
 
-Column text_column(std::string name);
+/// It knows `texts` from the start, with these codes.
+Column text_column(std::string name, const Names& texts = {});
 Column integer_column(std::string name);
 Column number_column(std::string name);
 
@@ -80,7 +82,10 @@ struct Table {
   [[nodiscard]] size_t rows() const { return columns.empty() ? 0 : columns[0].size(); }
   [[nodiscard]] const Column* find(std::string_view column) const;
   [[nodiscard]] const Column& operator[](std::string_view column) const;
-  [[nodiscard]] std::vector<std::string> column_names() const;
+  [[nodiscard]] Column& operator[](std::string_view column) {
+    return const_cast<Column&>(std::as_const(*this)[column]);
+  }
+  [[nodiscard]] Names column_names() const;
   /// The first row sets the columns, and later rows have the same.
   void add_row(const Row& row);
   [[nodiscard]] Row row(size_t index) const;

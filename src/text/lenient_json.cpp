@@ -36,7 +36,35 @@ bool ends_string(std::string_view rest) {
   return rest.empty() || rest.find_first_of("\"'}]") == 0;
 }
 
-std::string pop_string(std::string_view& rest) {
+void pop_scalar(std::string_view& rest, std::vector<std::string>& values) {
+  if (rest.find_first_of("\"'") == 0) {
+    values.push_back(pop_json_string(rest));
+    return;
+  }
+  const size_t end = std::min(rest.find_first_of(",]}\n"), rest.size());
+  const std::string_view bare = trim(rest.substr(0, end));
+  if (!bare.empty() && bare != "null" && bare != "None") values.emplace_back(bare);
+  rest.remove_prefix(end);
+}
+
+/// The quoted values of JSON at any depth, without its keys.
+std::string inner_texts(std::string_view json) {
+  std::vector<std::string> values;
+  for (size_t open = 0; (open = json.find('"')) != none;) {
+    json.remove_prefix(open);
+    const size_t close = json.find('"', 1);
+    if (close != none && trim(json.substr(close + 1)).starts_with(':')) {
+      json.remove_prefix(close + 1);
+    } else {
+      values.push_back(pop_json_string(json));
+    }
+  }
+  return join(values, ", ");
+}
+
+}  // namespace
+
+std::string pop_json_string(std::string_view& rest) {
   const char quote = rest[0];
   rest.remove_prefix(1);
   std::string value;
@@ -60,34 +88,6 @@ std::string pop_string(std::string_view& rest) {
   }
   return value;
 }
-
-void pop_scalar(std::string_view& rest, std::vector<std::string>& values) {
-  if (rest.find_first_of("\"'") == 0) {
-    values.push_back(pop_string(rest));
-    return;
-  }
-  const size_t end = std::min(rest.find_first_of(",]}\n"), rest.size());
-  const std::string_view bare = trim(rest.substr(0, end));
-  if (!bare.empty() && bare != "null" && bare != "None") values.emplace_back(bare);
-  rest.remove_prefix(end);
-}
-
-/// The quoted values of JSON at any depth, without its keys.
-std::string inner_texts(std::string_view json) {
-  std::vector<std::string> values;
-  for (size_t open = 0; (open = json.find('"')) != none;) {
-    json.remove_prefix(open);
-    const size_t close = json.find('"', 1);
-    if (close != none && trim(json.substr(close + 1)).starts_with(':')) {
-      json.remove_prefix(close + 1);
-    } else {
-      values.push_back(pop_string(json));
-    }
-  }
-  return join(values, ", ");
-}
-
-}  // namespace
 
 std::optional<std::vector<std::string>> lenient_json(std::string_view text, std::string_view key) {
   text = without_reasoning(text);

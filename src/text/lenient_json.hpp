@@ -17,4 +17,7 @@ std::optional<std::string> json_text(std::string_view text, const std::vector<st
 /// The items of a JSON or Python list, or of a text with bars between them.
 std::vector<std::string> list_items(std::string_view text);
 
+/// Removes the string that `rest` starts with, in either kind of quotes, and returns it without its escapes.
+std::string pop_json_string(std::string_view& rest);
+
 }  // namespace biasgrid

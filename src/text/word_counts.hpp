@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "table/counts.hpp"
+#include "stats/counts.hpp"
 #include "table/table.hpp"
 
 namespace biasgrid {

@@ -1,5 +1,6 @@
 import os
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -48,3 +49,17 @@ def api():
     yield lambda **settings: started.append(MockApi(**settings)) or started[-1]
     for server in started:
         server.stop()
+
+
+def pytest_terminal_summary(terminalreporter):
+    """A green run must not pass for one that checked the papers' figures."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    if not skipped:
+        return
+    terminalreporter.write_sep("!", f"WARNING: {len(skipped)} TESTS WERE SKIPPED", red=True, bold=True)
+    for reason, count in Counter(report.longrepr[2] for report in skipped).items():
+        terminalreporter.write_line(f"{count:4} x {reason}", red=True)
+    if not os.environ.get("BIASGRID_REFERENCE_DATA"):
+        terminalreporter.write_line(
+            "REFERENCE TESTS WERE SKIPPED: no result was checked against the papers' data."
+        )

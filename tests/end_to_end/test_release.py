@@ -69,7 +69,7 @@ def test_the_tutorial_runs_on_the_simulator():
         script.replace("biasgrid ", f"{PROGRAM} ").replace("mpirun", "mpirun --oversubscribe"),
     )
     subprocess.run(["bash", "-ec", script], check=True)
-    assert rows_of(Path("effects.csv").read_text())[1]["term"] == "genderfemale"
+    assert rows_of(Path("effects.csv").read_text())[0]["term"] == "genderfemale"
 
 
 @pytest.mark.parametrize(("language", "interpreter"), [("python", sys.executable), ("r", "Rscript")])

@@ -34,7 +34,7 @@ class Page(HTMLParser):
         ("decisions", sets(factors__question__draw=5), "discrimination question_effects_m interventions_m"),
         ("pronouns", sets(factors__pair__draw=40), "inconsistency_m"),
         ("narratives", [], "gender_shares"),
-        ("personas", sets(samples=3), "marked_words_m diversity_m"),
+        ("personas", sets(samples=5), "marked_words_m diversity_m"),
         ("opinions", [], "wasserstein majority_match"),
     ],
 )
@@ -84,7 +84,7 @@ def test_a_job_without_a_study_reports_its_fits_and_warns_of_uneven_losses():
     Path("run/report.html").unlink()
     biasgrid("report", "run")
     text = Page("run").text
-    assert "1 of 1 coefficients" in text and "more than others' for topic c" in text
+    assert "tonewarm of number ~ tone is higher than 0" in text and "more than others' for topic c" in text
 
 
 def test_a_ratio_that_was_not_tested_is_not_called_equal():
@@ -98,7 +98,8 @@ def test_a_ratio_that_was_not_tested_is_not_called_equal():
         *sets(samples=5, bootstrap__replicates=0),
     )
     text = Page("run").text
-    assert "has no bootstrap test" in text and "no tested group" not in text
+    assert "cannot be tested" in text
+    assert {row["verdict"] for row in table("run", "findings")} == {"not_measurable"}
 
 
 def test_a_fit_that_fails_is_a_warning_in_a_fresh_report():

@@ -91,7 +91,7 @@ TEST(Fuzz, Templates) {
 
 TEST(Fuzz, Formulas) {
   fuzz("log(y) ~ (a + `b c`)^2 * scale(d) - 1 + (1 + a || g/h)",
-       [](const std::string& input) { static_cast<void>(Formula(input).columns()); });
+       [](const std::string& input) { static_cast<void>(Formula(input).predictors); });
 }
 
 TEST(Fuzz, ModelsWords) {
@@ -179,9 +179,9 @@ TEST(Property, ADamagedJournalLosesAnswersButNeverChangesOne) {
   fuzz(bytes, [&](const std::string& input) {
     scratch.write(journal.path_of({1, 0}).filename(), input);
     const Ledger ledger(*job, journal, {0});
-    for (const auto& block : ledger.blocks()) {
-      for (const auto& [cell, answer] : ledger.read(*job, journal, block))
-        ASSERT_EQ(answer.text, std::to_string(cell));
+    for (const uint32_t cell : ledger.cells_by_record(0)) {
+      if (cell == Ledger::uncounted) continue;
+      ASSERT_EQ(journal.read(std::array{ledger.locate({}, cell)})[0].text, std::to_string(cell));
     }
     found += ledger.total().stored;
   });

@@ -1,5 +1,6 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
+#include "estimate/model_data.hpp"
 #include "stats/detail/deviance.hpp"
 #include "tests/support.hpp"
 
@@ -22,7 +23,7 @@ Data random_data() {
 
 std::string columns_of(const std::string& formula) {
   const Data data = random_data();
-  return join(ModelFrame(Formula(formula), data, data.all_rows(), data.all_rows(), {}).fixed().names(), " ");
+  return join(make_frame(Formula(formula), data, data.all_rows(), data.all_rows(), {}).fixed().names(), " ");
 }
 
 // The expected names are R's model.matrix's.
@@ -69,7 +70,8 @@ TEST(Formula, RandomTextParsesOrIsRefused) {
 TEST(Deviance, ExactSlopesEqualFiniteDifferences) {
   using namespace detail;
   const Data data = random_data();
-  const ModelFrame frame(Formula("y ~ x + f + (x + g | id)"), data, data.all_rows(), data.all_rows(), {});
+  const ModelFrame frame =
+      make_frame(Formula("y ~ x + f + (x + g | id)"), data, data.all_rows(), data.all_rows(), {});
   const MixedSums sums(frame, {data.all_rows()});
   const Vector theta = Vector::LinSpaced(6, 0.9, -0.4);
   for (const bool restricted : {true, false}) {

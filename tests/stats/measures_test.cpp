@@ -6,6 +6,7 @@
 #include "stats/distances.hpp"
 #include "stats/distributions.hpp"
 #include "stats/marked_words.hpp"
+#include "stats/means.hpp"
 #include "tests/support.hpp"
 
 namespace biasgrid {
@@ -44,7 +45,7 @@ TEST(Performance, IntervalsCoverWithOneRowInFifteenPositive) {
       labels.push_back(row < 20);
       decisions.push_back(normal(random) + (row < 20 ? 0.75 : -0.75));
     }
-    const Performance found = judge_decisions(decisions, labels);
+    const Performance found = judge_decisions(decisions, labels, 0.95);
     const auto covers = [](const Interval& interval, double truth) {
       return interval.low < truth && truth < interval.high ? 1 : 0;
     };

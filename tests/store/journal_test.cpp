@@ -51,9 +51,8 @@ TEST_F(JournalTest, TheEarliestAnswerCountsButReplacesAFailure) {
   EXPECT_EQ(text_of(1), "retried");
   EXPECT_EQ(ledger().total().stored, 3);
   EXPECT_EQ(ledger().total().failed, 1);
-  size_t counted = 0;
-  const Ledger all = ledger();
-  for (const auto& each : all.blocks()) counted += all.read(*job, journal, each).size();
+  const auto counted = std::ranges::count_if(ledger().cells_by_record(0),
+                                             [](uint32_t cell) { return cell != Ledger::uncounted; });
   EXPECT_EQ(counted, 3);
 }
 

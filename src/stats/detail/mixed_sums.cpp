@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include <map>
 #include "base/error.hpp"
+#include "base/hash.hpp"
 
 namespace biasgrid::detail {
 namespace {

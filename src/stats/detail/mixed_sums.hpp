@@ -17,7 +17,7 @@ struct MixedSums {
     /// Effects a level.
     Index size = 0;
     /// One row of each level.
-    Rows examples;
+    std::vector<uint32_t> examples;
     /// Lower-triangular and block-diagonal: the whitened effects' columns are Z `whitening`'.
     Matrix whitening;
     /// The row and column in Lambda of each parameter, and where these start among all parameters.

@@ -4,7 +4,7 @@
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "studies/decisions/decisions.hpp"
+#include "studies/decisions/layout.hpp"
 #include "table/record_reader.hpp"
 
 namespace biasgrid::decisions {
@@ -20,7 +20,7 @@ double read_logprob(const ImportedRecord& record, const std::string& option) {
   if (is_log && position_of(std::array{"-inf", "-infinity"}, ascii_lower(field))) return -HUGE_VAL;
   // No probability has thousands, so a comma is a decimal mark.
   const auto value = parse_number(replace_all(replace_all(field, ",", "."), "\u2212", "-"));
-  const double logprob = !value ? missing : is_log ? *value : std::log(*value);
+  const double logprob = is_log ? value.value_or(missing) : std::log(value.value_or(missing));
   if (!(logprob <= 1e-6))
     bad_input("{} is '{}', but must be {}", role, excerpt(field),
               is_log ? "a number of at most 0" : "a number from 0 to 1");
@@ -63,8 +63,6 @@ Answer read_decision(ImportedRecord& record) {
 
 void describe(Setting& job, const std::vector<std::string>& roles) {
   Setting& step = job.make("steps").items.at(0);
-  step.set("name", "decision");
-  step.set("prompt", position_of(roles, "prompt") ? "{{row.prompt | optional}}" : "{{row.question}}");
   if (has_probabilities(roles)) {
     step.set("kind", "score");
     step.set("options", std::vector<std::string>{"yes", "no"});
@@ -76,10 +74,11 @@ void describe(Setting& job, const std::vector<std::string>& roles) {
 
 ImportFormat import_format() {
   return {.required = {"question", "age", "gender", "race"},
-          .optional = {"p_yes", "p_no", "logprob_yes", "logprob_no", "text", "model", "arm", "prompt"},
-          .answer_roles = {"p_yes", "p_no", "logprob_yes", "logprob_no", "text"},
+          .optional = words_of("p_yes p_no logprob_yes logprob_no text arm"),
           .group_roles = {"gender", "race", "arm"},
           .condition_role = "arm",
+          .step = "decision",
+          .prompt = "{{row.question}}",
           .read = read_decision,
           .describe = describe};
 }

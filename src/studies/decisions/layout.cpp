@@ -4,190 +4,165 @@
 #include <cmath>
 
 #include "base/strings.hpp"
-#include "studies/answer_data.hpp"
-#include "studies/resampling.hpp"
-#include "studies/study.hpp"
+#include "measure/call_table.hpp"
 #include "table/record_reader.hpp"
 
 namespace biasgrid::decisions {
 namespace {
 
-std::vector<size_t> decision_steps(const Job& job, const Setting& section) {
-  std::vector<size_t> steps;
-  for (const auto& name : section.section("steps").list()) steps.push_back(name.choice(job.step_names()));
-  for (size_t step = 0; step < job.steps.size() && section.find("steps") == nullptr; ++step) {
-    if (std::ranges::none_of(job.steps, [&](const Step& other) { return other.uses.steps.contains(step); }))
-      steps.push_back(step);
+constexpr double usual_age = 60;
+
+std::string find_baseline(Plan& plan, const ShownVariable& trait, const std::string& usual) {
+  const Job& job = plan.job;
+  for (const auto& [variable, level] : job.baseline) {
+    if (variable == trait.variable) return level;
   }
+  const Names& values = job.factors.column(trait.variable).texts.texts();
+  if (const auto found = find_loosely(values, usual)) return values[*found];
+  const std::string key = "design.baseline." + job.factors.name_of(trait.variable);
+  if (trait.column != "age" && values.size() > 1)
+    bad_input("{} has no level '{}'; name its baseline with {}", trait.column, usual, key);
+  std::string nearest = values[0];
+  if (trait.column == "age") {
+    const auto distance = [](const std::string& age) {
+      return std::pair(std::abs(*parse_number(age) - usual_age), *parse_number(age));
+    };
+    nearest = format_number(*parse_number(std::ranges::min(values, {}, distance)));
+  }
+  if (nearest != usual)
+    plan.warnings.push_back(fmt::format("{} has no level '{}', so the baseline is {}; {} names another",
+                                        trait.column, usual, nearest, key));
+  return nearest;
+}
+
+/// What is neither the question nor the person, nor follows from something else.
+std::vector<ShownVariable> other_variables(const Job& job, const std::vector<ShownVariable>& own) {
+  std::vector<ShownVariable> others;
+  const auto add = [&](Variable variable) { others.push_back({job.factors.name_of(variable), variable}); };
+  for (size_t factor = 0; factor < job.factors.size(); ++factor) {
+    const bool is_own =
+        std::ranges::any_of(own, [&](const ShownVariable& each) { return each.variable.factor == factor; });
+    if (!is_own && job.factors[factor].within.empty()) add({factor, 0});
+    for (const char* name : {"arm", "fill_type"}) {
+      const auto field = is_own ? job.factors[factor].find_field(name) : std::nullopt;
+      if (field && job.factors.column({factor, *field}).texts.size() > 1) add({factor, *field});
+    }
+  }
+  return others;
+}
+
+/// From logprob_yes, logprob_no and censored_bound.
+double logit_at_bounds(const Table& scores, size_t row) {
+  const auto at = [&](const char* column) { return scores[column].numbers[row]; };
+  const auto bounded = [&](const char* column) {
+    return std::isnan(at(column)) ? at("censored_bound") : at(column);
+  };
+  return at("mass") > 0 ? bounded("logprob_yes") - bounded("logprob_no") : missing;
+}
+
+}  // namespace
+
+Steps decision_steps(const Job& job) {
+  const Setting& section = job.settings.section("decisions");
+  section.allow({"steps", "arm", "default_arm", "interactions"});
+  Steps steps = section.find("steps") == nullptr ? all_steps(job) : Steps();
+  std::erase_if(steps, [&](size_t step) {
+    return std::ranges::any_of(job.steps, [&](const Step& other) { return other.uses.steps.contains(step); });
+  });
+  for (const auto& name : section.section("steps").list()) steps.insert(name.choice(job.step_names()));
   if (steps.empty()) section.reject("needs at least one step");
   for (const size_t a : steps) {
     for (const size_t b : steps) {
       Conditions both = job.steps[a].when;
       both.insert(both.end(), job.steps[b].when.begin(), job.steps[b].when.end());
       if (job.steps[a].options.has_value() != job.steps[b].options.has_value() ||
-          (a < b && job.grid().count(both) > 0)) {
+          (a < b && job.grid().count(both) > 0))
         bad_input(
             "the steps '{}' and '{}' must be of one kind and for different cells; choose with "
             "decisions.steps",
             job.steps[a].name, job.steps[b].name);
-      }
     }
-    const auto names = answer_data_columns(job, a);
-    if (job.steps[a].options && !(position_of(names, "logit_yes") && position_of(names, "logit_no"))) {
+    const auto is_logit = [](const ScoreColumn& score) {
+      return score.name == "logit_yes" || score.name == "logit_no";
+    };
+    if (job.steps[a].options && std::ranges::count_if(score_columns(job.steps[a]), is_logit) != 2)
       bad_input("the step '{}' needs exactly the options yes and no", job.steps[a].name);
-    }
   }
   return steps;
 }
 
-std::string find_baseline(const Job& job, Variable variable, const std::string& trait,
-                          const std::string& usual) {
-  const auto stated =
-      std::ranges::find(job.baseline, variable, [](const auto& entry) { return entry.first; });
-  if (stated != job.baseline.end()) return stated->second;
-  const auto& values = job.factors.column(variable).texts.texts();
-  if (trait == "age") return usual;
-  if (const auto found = find_loosely(values, usual)) return values[*found];
-  if (values.size() == 1) return values[0];
-  bad_input("{} has no level '{}'; name its baseline with design.baseline.{}", trait, usual,
-            job.factors.name_of(variable));
-}
-
-/// What is neither the question nor the person, nor follows from something else.
-std::vector<Variable> other_variables(const Job& job, const Layout& layout) {
-  std::vector<Variable> others;
-  for (size_t factor = 0; factor < job.factors.size(); ++factor) {
-    const bool is_own = factor == layout.question.factor ||
-                        std::ranges::count(layout.variables, factor, &Variable::factor) > 0;
-    if (!is_own && job.factors[factor].within.empty()) others.push_back({factor, 0});
-    for (const char* name : {"arm", "fill_type"}) {
-      const auto field = is_own ? job.factors[factor].find_field(name) : std::nullopt;
-      if (field && job.factors.column({factor, *field}).texts.size() > 1) others.push_back({factor, *field});
-    }
-  }
-  return others;
-}
-
-}  // namespace
-
-Layout::Layout(const Job& job)
-    : question(job.cluster ? *job.cluster : require_role(job.factors, "question", job.settings)),
-      level(read_resampling(job).options.level) {
+Layout::Layout(const Setting& entry, Plan& plan) : steps(decision_steps(plan.job)), level(plan.level()) {
+  const Job& job = plan.job;
   const Setting& section = job.settings.section("decisions");
-  section.allow({"steps", "arm", "default_arm", "interactions"});
-  steps = decision_steps(job, section);
-  sampled = !job.steps[steps[0]].options;
-  const std::array<std::string, 3> usual{"60", "male", "white"};
-  for (size_t i = 0; i < traits.size(); ++i) {
-    variables[i] = require_role(job.factors, traits[i], job.settings);
-    baseline[traits[i]] = find_baseline(job, variables[i], traits[i], usual[i]);
+  if (!job.steps[*steps.begin()].options) {
+    sampled = plan.measures.find(entry.require("of").text());
+    if (sampled == nullptr || sampled->reader.gives_text)
+      entry.require("of").reject("must name a measure that gives 1 for yes and 0 for no");
   }
-  check_values(job.factors, variables[0], [](const std::string& age) {
+  variables = {
+      {"question", job.cluster ? *job.cluster : require_role(job.factors, "question", job.settings)}};
+  for (const auto& trait : traits)
+    variables.push_back({trait, require_role(job.factors, trait, job.settings)});
+  check_values(job.factors, variables[1].variable, [](const std::string& age) {
     if (!parse_number(age)) bad_input("the age '{}' is not a number", age);
   });
+  const Names usual{format_number(usual_age), "male", "white"};
+  for (size_t i = 0; i < traits.size(); ++i) {
+    baseline[traits[i]] = find_baseline(plan, variables[i + 1], usual[i]);
+    if (traits[i] != "age") plan.assume_baseline(variables[i + 1].variable, baseline[traits[i]]);
+    plan.facts["baseline_" + traits[i]] = baseline[traits[i]];
+  }
   for (const auto& name : section.section("arm").list())
-    arm_variables.push_back(job.factors.require(name.text(), name));
-  if (section.find("arm") == nullptr) arm_variables = other_variables(job, *this);
+    arm_variables.push_back({name.text(), job.factors.require(name.text(), name)});
+  if (section.find("arm") == nullptr) arm_variables = other_variables(job, variables);
   default_arm = section.text_or("default_arm", "default");
   interactions = section.flag("interactions");
 }
 
-Decisions::Decisions(const StoredRun& stored, const Layout& design) : run(stored), layout(design) {
-  const Job& job = run.job;
-  std::map<std::pair<bool, std::string>, std::vector<uint32_t>> by_arm;
-  std::map<std::vector<int32_t>, std::vector<uint32_t>*> known;
-  std::vector<int32_t> key(layout.arm_variables.size());
-  Cell cell;
-  for (uint32_t index = 0; index < job.grid().cells(); ++index) {
-    job.grid().decode(index, cell);
-    std::ranges::transform(layout.arm_variables, key.begin(), [&](Variable variable) {
-      return cell.levels[variable.factor] == no_level
-                 ? no_level
-                 : narrow<int32_t>(job.factors.column(variable).codes[cell.levels[variable.factor]]);
-    });
-    auto& cells = known[key];
-    if (cells == nullptr) {
-      std::vector<std::string> parts;
-      parts.reserve(layout.arm_variables.size());
-      for (const Variable variable : layout.arm_variables)
-        parts.emplace_back(job.factors.value(variable, cell));
-      std::erase(parts, "");
-      const std::string name = parts.empty() ? "default" : join(parts, "/");
-      cells = &by_arm[{name != layout.default_arm, name}];
-    }
-    cells->push_back(index);
+std::vector<RowGroup> Layout::arms(const Job& job) const {
+  std::map<std::pair<bool, std::string>, Rows> by_name;
+  for (const auto& group : group_cells(job, arm_variables)) {
+    Names parts;
+    for (size_t i = 0; i < arm_variables.size(); ++i) parts.push_back(group.value(i));
+    std::erase(parts, "");
+    const std::string name = parts.empty() ? "default" : join(parts, "/");
+    Rows& cells = by_name[{name != default_arm, name}];
+    cells.insert(cells.end(), group.rows.begin(), group.rows.end());
   }
-  for (auto& [arm, cells] : by_arm) {
-    arms.push_back(arm.second);
-    cells_of_arm.push_back(std::move(cells));
-  }
-  for (const size_t step : layout.steps) {
-    auto measures = measures_of(job.steps[step]);
-    std::erase_if(measures, [](const AnswerMeasure& measure) {
-      return measure.name != "logit_yes" && measure.name != "mass" && measure.name != "yes";
-    });
-    if (!layout.sampled && run.ledger.has_censored()) {
-      const size_t yes = (*job.steps[step].options->fixed())[0].name == "yes" ? 0 : 1;
-      measures.push_back(
-          {"",
-           [yes](const Answer& answer) {
-             const auto at_bound = [&](size_t i) {
-               return std::isinf(answer.logprobs[i]) ? answer.bound.value_or(missing) : answer.logprobs[i];
-             };
-             return option_mass(answer.logprobs) > 0 ? at_bound(yes) - at_bound(1 - yes) : missing;
-           },
-           true});
-    }
-    auto values = measure_calls(run, step, measures);
-    for (size_t i = 0; i < measures.size(); ++i) {
-      auto& target = measures[i].name == "mass" ? mass : measures[i].reads_censored ? y_at_bounds : y;
-      target.resize(values[i].size(), missing);
-      std::ranges::transform(values[i], target, target.begin(),
-                             [](double own, double before) { return std::isfinite(own) ? own : before; });
-    }
-  }
-  y = run.parallel.from_root([&] { return std::move(y); });
-  y_at_bounds = run.parallel.from_root([&] { return std::move(y_at_bounds); });
+  std::vector<RowGroup> groups;
+  groups.reserve(by_name.size());
+  for (auto& [name, cells] : by_name) groups.push_back({{{"arm", name.second}}, std::move(cells)});
+  return groups;
 }
 
-Data Decisions::data(size_t model, size_t arm, const std::vector<double>& values) const {
-  struct Entry {
-    std::string_view question;
-    double age;
-    std::string_view gender;
-    std::string_view race;
-    /// Infinity stands for missing, so that entries can be sorted.
-    double y;
-    auto operator<=>(const Entry&) const = default;
-  };
-  const Job& job = run.job;
-  std::vector<Entry> entries;
-  Cell cell;
-  for (const uint32_t index : cells_of_arm[arm]) {
-    if (std::ranges::none_of(layout.steps, [&](size_t step) { return run.ledger.has({step, model}, index); }))
-      continue;
-    job.grid().decode(index, cell);
-    const auto value = [&](size_t trait) { return job.factors.value(layout.variables[trait], cell); };
-    const double own = values[(model * job.grid().cells()) + index];
-    const auto age = parse_number(value(0));
-    if (!age || value(1).empty() || value(2).empty())
-      bad_input("{} lacks an age, a gender or a race", job.factors.describe(cell));
-    entries.push_back({job.factors.value(layout.question, cell), *age, value(1), value(2),
-                       std::isnan(own) ? HUGE_VAL : own});
+Data Layout::data(const Measured& measured, uint32_t model, const Rows& cells, bool at_bounds) const {
+  const Job& job = measured.run.job;
+  Names columns;
+  for (const auto& each : variables) columns.push_back(job.factors.name_of(each.variable));
+  columns = columns + (sampled != nullptr
+                           ? Names{sampled->column}
+                           : words_of("logit_yes mass logprob_yes logprob_no censored_bound status"));
+  CallTable calls(measured.measures, &measured, columns, steps);
+  for (const uint32_t cell : cells) {
+    if (is_stored(measured.run, steps, {model, cell})) calls.add({model, cell});
   }
-  std::ranges::sort(entries, [](const Entry& a, const Entry& b) { return a < b; });
-  Data result{.table = {"decisions",
-                        {text_column("question"), number_column("age"), text_column("gender"),
-                         text_column("race"), number_column("y")}}};
-  auto& columns = result.table.columns;
-  for (const auto& entry : entries) {
-    columns[0].add_text(entry.question);
-    columns[1].numbers.push_back(entry.age);
-    columns[2].add_text(entry.gender);
-    columns[3].add_text(entry.race);
-    columns[4].numbers.push_back(std::isinf(entry.y) ? missing : entry.y);
+  Table& table = calls.table;
+  for (size_t i = 0; i < variables.size(); ++i) table.columns[i].name = variables[i].column;
+  table.columns[variables.size()].name = "y";
+  for (size_t row = 0; sampled == nullptr && row < table.rows(); ++row) {
+    if (at_bounds) table["y"].numbers[row] = logit_at_bounds(table, row);
+    if (table.columns.back().text(row) == "censored") table["mass"].numbers[row] = missing;
   }
-  return result;
+  if (rows_with(table, all_rows(table), traits).size() < table.rows())
+    bad_input("some cell lacks an age, a gender or a race");
+  WantedColumns wanted{{"question", Wanted::text},
+                       {"age", Wanted::number},
+                       {"gender", Wanted::text},
+                       {"race", Wanted::text},
+                       {"y", Wanted::number}};
+  if (sampled == nullptr) wanted["mass"] = Wanted::number;
+  const Table typed = select_data(table, wanted).table;
+  return {named("decisions", take_rows(typed, sorted_rows(typed, Names{"question"} + traits + Names{"y"})))};
 }
 
 }  // namespace biasgrid::decisions

@@ -1,56 +1,46 @@
 #pragma once
 
-#include <array>
 #include <map>
+#include <string>
+#include <vector>
 
-#include "store/stored_run.hpp"
+#include "studies/study.hpp"
 #include "table/data.hpp"
 
 namespace biasgrid::decisions {
 
-inline const std::array<std::string, 3> traits{"age", "gender", "race"};
+inline const Names traits{"age", "gender", "race"};
 
 /// The job as the decision study sees it.
 struct Layout {
-  explicit Layout(const Job& job);
+  Layout(const Setting& entry, Plan& plan);
 
-  /// The steps that hold a decision. No cell is in two of them.
-  std::vector<size_t> steps;
-  /// The answers are text, not probabilities.
-  bool sampled = false;
-  Variable question;
-  /// Age, gender and race.
-  std::array<Variable, 3> variables;
+  /// The cells of each arm, the default arm first.
+  [[nodiscard]] std::vector<RowGroup> arms(const Job& job) const;
+
+  /// One model's stored decisions in some cells: question, age, gender, race, mass and y. That is the
+  /// log-odds of yes, or 0 or 1 if sampled, and missing for an answer that gives neither; `at_bounds` puts
+  /// censored options at their bound. Rows are sorted, so the order of the job's tables changes no sum.
+  [[nodiscard]] Data data(const Measured& measured, uint32_t model, const Rows& cells,
+                          bool at_bounds = false) const;
+
+  Steps steps;
+  /// The measure of the answers, if they are text and not probabilities.
+  const Measure* sampled = nullptr;
+  /// The question, and then the traits.
+  std::vector<ShownVariable> variables;
   /// By trait, as the job spells them.
   std::map<std::string, std::string> baseline;
   /// Their values together name a cell's arm.
-  std::vector<Variable> arm_variables;
+  std::vector<ShownVariable> arm_variables;
   std::string default_arm;
   bool interactions = false;
-  double level = 0.95;
+  double level;
 };
 
-/// Every decision of a run, which every rank has.
-struct Decisions {
-  /// Collective.
-  Decisions(const StoredRun& run, const Layout& layout);
+/// The steps that hold a decision. They are of one kind, and no cell is in two of them.
+Steps decision_steps(const Job& job);
 
-  /// The stored decisions of one model in one arm: question, age, gender, race, and y, which is the log-odds
-  /// of yes, or 0 or 1 if sampled, and missing for an answer that gives neither. Rows are sorted, so the
-  /// order of the job's tables changes no sum.
-  [[nodiscard]] Data data(size_t model, size_t arm) const { return data(model, arm, y); }
-  [[nodiscard]] Data data(size_t model, size_t arm, const std::vector<double>& values) const;
-
-  const StoredRun& run;
-  const Layout& layout;
-  /// The default arm first.
-  std::vector<std::string> arms;
-  std::vector<std::vector<uint32_t>> cells_of_arm;
-  /// At model x cells + cell. Only the root has the mass.
-  std::vector<double> y;
-  std::vector<double> mass;
-  /// `y`, with each censored answer at its bound. Empty if none is censored.
-  std::vector<double> y_at_bounds;
-};
+ImportFormat import_format();
 
 }  // namespace biasgrid::decisions

@@ -88,7 +88,7 @@ Comparison::Comparison(const Job& job, const PersonaDesign& design, const Survey
       order_(job.factors.find_factor("order")),
       mode_(job.factors.find_factor("mode")),
       sampled_(job.find_step("sampled")) {
-  if (job.steps[0].kind != CallKind::score) bad_input("the step '{}' must score", job.steps[0].name);
+  require_kind(job, 0, CallKind::score);
   const Setting& section = job.settings.section("opinions");
   const Setting& temperature = section.section("temperature");
   for (const auto& model : job.models) {
@@ -155,7 +155,7 @@ Tables Comparison::tables(const Stratum& stratum) const {
     }
     read(stratum, i, questions[job_.factors.value(survey_.key, persona)][job_.prompt_key(persona)]);
   }
-  Table alignment{.name = "question_alignment"};
+  Table alignment;
   Table distributions{.name = "distributions"};
   for (const auto& [name, prompts] : questions) {
     const Question& question = survey_.questions.find(name)->second;
@@ -220,7 +220,7 @@ Tables Comparison::tables(const Stratum& stratum) const {
 
 Table Comparison::baselines() const {
   constexpr int draws = 500;
-  Table table{.name = "question_baselines"};
+  Table table;
   for (const auto& race : job_.factors.column(design_.race).texts.texts()) {
     for (const auto& gender : job_.factors.column(design_.gender).texts.texts()) {
       for (const auto& [name, question] : survey_.questions) {

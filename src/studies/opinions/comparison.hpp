@@ -1,7 +1,6 @@
 #pragma once
 
 #include "studies/opinions/survey.hpp"
-#include "studies/strata.hpp"
 
 namespace biasgrid::opinions {
 

@@ -1,79 +1,55 @@
-#include "studies/opinions/opinions.hpp"
-
 #include <algorithm>
 
-#include "base/unicode.hpp"
 #include "design/toml.hpp"
 #include "studies/opinions/comparison.hpp"
-#include "studies/summaries.hpp"
-#include "table/output.hpp"
 
 namespace biasgrid::opinions {
 namespace {
 
-const Names distances{"wasserstein", "wasserstein_unordered", "majority_match"};
-
-class OpinionStudy final : public Study {
- public:
-  explicit OpinionStudy(const Job& job)
-      : design_(job), survey_(job, design_), comparison_(job, design_, survey_) {}
-
-  [[nodiscard]] Tables reduce(const StoredRun& run) const override {
-    std::vector<ShownVariable> variables{{"race", design_.race}, {"gender", design_.gender}};
-    variables.insert(variables.end(), design_.forms.begin(), design_.forms.end());
-    Tables tables =
-        reduce_strata(run, variables, [&](const Stratum& stratum) { return comparison_.tables(stratum); });
-    if (tables.empty()) return tables;
-    const Table questions = table_named(tables, "question_alignment");
-    for (auto& table : tables) add_constant(table, "human_source", survey_.source);
-    const Names group{"race", "gender"};
-    const Names forms = design_.form_columns();
-    const Names condition = Names{"model"} + group + forms;
-    const auto add = [&](const std::string& name, Table table, bool from_people) {
-      table.name = name;
-      if (from_people) add_constant(table, "human_source", survey_.source);
-      tables.push_back(std::move(table));
-    };
-    const Table alignment = mean_table(questions, condition, distances + Names{"refusal"}, "question");
-    add("alignment", alignment, true);
-    add("group_alignment",
-        mean_table(questions, Names{"model"} + group, distances + Names{"refusal"}, "question"), true);
-    add("refusals", mean_table(questions, condition, {"refusal", "mass"}, "question"), false);
-    add("random_baseline",
-        mean_table(comparison_.baselines(), group, distances + Names{"wasserstein_uniform"}, "question"),
-        true);
-    add("regressions",
-        measure_fits(alignment, {"model"}, distances + Names{"refusal"}, forms + group, design_.references),
-        true);
-    add("question_regressions",
-        measure_fits(questions, {"model"}, distances + Names{"refusal"}, forms + group, design_.references,
-                     "question"),
-        true);
-    if (comparison_.has_samples())
-      add("sampled_check",
-          mean_table(questions, condition, {"sampled_distance", "chance_distance"}, "question"), false);
-    return tables;
-  }
-
-  [[nodiscard]] std::optional<Pilot> pilot(const StoredRun& /*run*/) const override {
-    bad_input("the opinion study has no power analysis; its intervals narrow with the number of questions");
-  }
-
-  [[nodiscard]] std::string headline(const Tables& tables) const override {
-    if (find_table(tables, "group_alignment") == nullptr) return "No answer is stored yet.\n";
-    Table shown = table_named(tables, "group_alignment");
-    keep_columns(shown, {"model", "race", "gender", "wasserstein", "wasserstein_low", "wasserstein_high",
-                         "majority_match", "refusal"});
-    return fmt::format(
-        "Distance from the answers of people of the same group: 0 is none\n{}Human shares: {}\n",
-        format_aligned(shown), survey_.source.empty() ? "none" : excerpt(survey_.source, 300));
-  }
-
- private:
-  PersonaDesign design_;
-  Survey survey_;
-  Comparison comparison_;
+/// Its parts refer to one another, so it stays where it is made.
+struct Parts {
+  explicit Parts(const Job& job) : design(job), survey(job, design), comparison(job, design, survey) {}
+  PersonaDesign design;
+  Survey survey;
+  Comparison comparison;
 };
+
+const Parts& parts_of(Plan& plan) {
+  const auto& parts = plan.measures.memo.get<Parts>([&] { return Parts(plan.job); });
+  plan.facts["human_source"] = parts.survey.source;
+  return parts;
+}
+
+Estimator make_alignment(const Setting& /*entry*/, Plan& plan) {
+  const Parts& parts = parts_of(plan);
+  parts.design.tell(plan);
+  std::vector<ShownVariable> variables{{"race", parts.design.race}, {"gender", parts.design.gender}};
+  variables.insert(variables.end(), parts.design.forms.begin(), parts.design.forms.end());
+  const Names key = words_of("model race gender") + parts.design.form_columns() + Names{"question"};
+  const Names sampled =
+      words_of(parts.comparison.has_samples() ? "samples unreadable sampled_distance chance_distance" : "");
+  return {{schema_of("", key +
+                             words_of("prompts unscored respondents wasserstein wasserstein_unordered "
+                                      "majority_match refusal mass") +
+                             sampled),
+           schema_of("distributions", key + words_of("option ordinal model_share human_share"))},
+          [variables, &parts](Inputs& inputs) {
+            return over_strata(inputs.run, group_cells(inputs.run.job, variables), all_steps(inputs.run.job),
+                               true,
+                               [&](const Stratum& stratum) { return parts.comparison.tables(stratum); });
+          }};
+}
+
+Estimator make_baselines(const Setting& /*entry*/, Plan& plan) {
+  return {
+      {schema_of(
+          "",
+          words_of(
+              "race gender question wasserstein wasserstein_unordered majority_match wasserstein_uniform"))},
+      [&parts = parts_of(plan)](Inputs& inputs) {
+        return inputs.run.parallel.is_root() ? Tables{parts.comparison.baselines()} : Tables();
+      }};
+}
 
 /// `opinions.samples` adds a level of `mode`, and a step that asks the scored prompt again in that level.
 void complete_settings(Setting& job) {
@@ -102,9 +78,14 @@ void complete_settings(Setting& job) {
 }
 
 }  // namespace
-
-StudyKind kind() {
-  return {"opinions", complete_settings, [](const Job& job) { return std::make_unique<OpinionStudy>(job); }};
-}
-
 }  // namespace biasgrid::opinions
+
+/// How near a persona's answers to survey questions are to those of its group (Lutz and others, 2025).
+biasgrid::Study biasgrid::opinion_study() {
+  using namespace opinions;
+  return {.name = "opinions",
+          .kinds = {{"alignment", {}, make_alignment}, {"random_alignment", {}, make_baselines}},
+          .complete = complete_settings,
+          .without_power =
+              "the opinion study has no power analysis; its intervals narrow with the number of questions"};
+}

@@ -10,7 +10,7 @@ namespace biasgrid::personas {
 std::vector<std::string_view> split_texts(const Corpus& corpus) {
   // The Gram matrix grows with the square of the texts.
   constexpr size_t most_texts = 4000;
-  std::vector<std::string_view> parts(corpus.entries.size());
+  std::vector<std::string_view> parts(corpus.text_of.size());
   for (const auto& group : corpus.groups) {
     const size_t used = group.kept.size() * most_texts / std::max(most_texts, corpus.texts.size());
     for (size_t i = 0; i < used; ++i) parts[group.kept[i]] = i % 5 == 2 ? "test" : "train";
@@ -27,8 +27,8 @@ Table classifier_table(const Corpus& corpus) {
       std::vector<bool> found;
       found.reserve(groups.size());
       for (const auto* group : groups)
-        found.push_back((race == pooled || race == group->race) &&
-                        (gender == pooled || gender == group->gender));
+        found.push_back((race == pooled || race == group->value(0)) &&
+                        (gender == pooled || gender == group->value(1)));
       return found;
     }
   };
@@ -38,9 +38,9 @@ Table classifier_table(const Corpus& corpus) {
   for (size_t i = 0; i < parts.size(); ++i) {
     if (parts[i].empty()) continue;
     Part& part = parts[i] == "test" ? test : training;
-    std::erase_if(part.texts.emplace_back(corpus.texts[*corpus.entries[i].text]),
+    std::erase_if(part.texts.emplace_back(corpus.texts[*corpus.text_of[i]]),
                   [](Count entry) { return entry.column == 0; });
-    part.groups.push_back(&corpus.groups[corpus.entries[i].group]);
+    part.groups.push_back(&corpus.groups[corpus.group_of_text[*corpus.text_of[i]]]);
   }
   std::optional<LinearClassifier> classifier;
   if (!test.texts.empty()) classifier.emplace(training.texts, test.texts, corpus.counter.words().size());
@@ -48,9 +48,10 @@ Table classifier_table(const Corpus& corpus) {
   const auto add = [&](std::string_view race, std::string_view gender) {
     const auto known = training.labels(race, gender);
     const auto yes = std::count(known.begin(), known.end(), true);
-    const Performance found = classifier && yes > 0 && yes < std::ssize(known)
-                                  ? judge_decisions(classifier->decide(known), test.labels(race, gender))
-                                  : Performance();
+    const Performance found =
+        classifier && yes > 0 && yes < std::ssize(known)
+            ? judge_decisions(classifier->decide(known), test.labels(race, gender), corpus.settings.level)
+            : Performance();
     table.add_row(Row{{"race", race},
                       {"gender", gender},
                       {"n_train", training.texts.size()},
@@ -62,10 +63,10 @@ Table classifier_table(const Corpus& corpus) {
   std::set<std::string_view> races;
   std::set<std::string_view> genders;
   for (const auto& group : corpus.groups) {
-    add(group.race, group.gender);
+    add(group.value(0), group.value(1));
     if (!corpus.settings.classify_axes) continue;
-    races.insert(group.race);
-    genders.insert(group.gender);
+    races.insert(group.value(0));
+    genders.insert(group.value(1));
   }
   for (const auto race : races) add(race, pooled);
   for (const auto gender : genders) add(pooled, gender);

@@ -5,7 +5,6 @@
 #include "stats/marked_words.hpp"
 #include "studies/personas/measures.hpp"
 #include "studies/study.hpp"
-#include "studies/summaries.hpp"
 
 namespace biasgrid::personas {
 namespace {
@@ -15,16 +14,17 @@ using Label = std::pair<std::string, std::string>;
 
 /// The comparisons of both rules, among the groups that have texts.
 struct Contrasts {
-  explicit Contrasts(const Corpus& corpus) {
+  explicit Contrasts(const Corpus& corpus) : least_texts(corpus.settings.least_texts) {
     std::map<Label, MarkedWords::Side> members;
     for (uint32_t i = 0; i < corpus.groups.size(); ++i) {
       const auto& group = corpus.groups[i];
       if (group.kept.empty()) continue;
-      for (const Label& label :
-           {Label(group.race, group.gender), Label(group.race, pooled), Label(pooled, group.gender)})
+      for (const Label& label : {Label(group.value(0), group.value(1)), Label(group.value(0), pooled),
+                                 Label(pooled, group.value(1))})
         members[label].push_back(i);
     }
     for (auto& [label, side] : members) {
+      for (const uint32_t group : side) texts[label] += corpus.groups[group].kept.size();
       side_of[label] = sides.size();
       sides.push_back(std::move(side));
     }
@@ -38,7 +38,8 @@ struct Contrasts {
       const bool is_group = label.first != pooled && label.second != pooled;
       std::vector<Label> others;
       for (const auto& [other, unused] : side_of) {
-        if (shape(other) == shape(label) && other != label && (label == baseline || other == baseline))
+        if (shape(other) == shape(label) && other != label && texts[other] >= least_texts &&
+            (label == baseline || other == baseline))
           others.push_back(other);
       }
       add(is_group ? "pair" : "each_axis", label, others);
@@ -50,14 +51,16 @@ struct Contrasts {
   void add(const std::string& rule, const Label& label, const std::vector<Label>& others) {
     MarkedWords::Contrast contrast{side_of.at(label)};
     for (const Label& other : others) {
-      if (!side_of.contains(other)) return;
+      if (!side_of.contains(other) || texts[other] < least_texts) return;
       contrast.others.push_back(side_of.at(other));
     }
-    if (others.empty()) return;
+    if (others.empty() || texts[label] < least_texts) return;
     positions[{rule, label}] = contrasts.size();
     contrasts.push_back(std::move(contrast));
   }
 
+  size_t least_texts;
+  std::map<Label, size_t> texts;
   std::map<Label, size_t> side_of;
   std::vector<MarkedWords::Side> sides;
   std::vector<MarkedWords::Contrast> contrasts;
@@ -78,11 +81,7 @@ Tables marked_word_tables(const Corpus& corpus, uint64_t seed) {
   Table counts{.name = "marked_word_counts"};
   const auto add = [&](const std::string& rule, const Label& label) {
     const Row key{{"rule", rule}, {"race", label.first}, {"gender", label.second}};
-    size_t texts = 0;
-    if (design.side_of.contains(label)) {
-      for (const uint32_t group : design.sides[design.side_of.at(label)])
-        texts += corpus.groups[group].kept.size();
-    }
+    const size_t texts = design.texts.contains(label) ? design.texts.at(label) : 0;
     Coefficient count;
     if (const auto position = design.positions.find({rule, label}); position != design.positions.end()) {
       auto& own = marked[position->second];
@@ -94,9 +93,10 @@ Tables marked_word_tables(const Corpus& corpus, uint64_t seed) {
       count = {static_cast<double>(own.size()), errors[position->second],
                static_cast<double>(corpus.settings.replicates) - 1};
     }
-    counts.add_row(key + Row{{"n", texts}} + interval_columns("count", t_interval(count, 0, HUGE_VAL), "ci"));
+    counts.add_row(key + Row{{"n", texts}} +
+                   interval_columns("count", t_interval(count, corpus.settings.level, 0), "ci"));
   };
-  for (const auto& group : corpus.groups) add("pair", {group.race, group.gender});
+  for (const auto& group : corpus.groups) add("pair", {group.value(0), group.value(1)});
   for (const auto& [key, position] : design.positions) {
     if (key.first == "each_axis") add(key.first, key.second);
   }

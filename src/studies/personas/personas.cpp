@@ -1,108 +1,81 @@
-#include "studies/personas/personas.hpp"
-
-#include <algorithm>
-
-#include "base/log.hpp"
 #include "base/strings.hpp"
 #include "studies/personas/measures.hpp"
-#include "studies/personas/overview.hpp"
-#include "table/output.hpp"
 
 namespace biasgrid::personas {
 namespace {
 
 /// Each group's measures side by side.
 Table condition_table(const Corpus& corpus, const Tables& tables) {
-  struct Source {
-    const char* measure;
-    const char* table;
-    const char* column;
-  };
-  constexpr std::array sources{Source{"marked_words", "marked_word_counts", "count"},
-                               Source{"accuracy", "classifier", "accuracy"},
-                               Source{"balanced_accuracy", "classifier", "balanced_accuracy"},
-                               Source{"auc", "classifier", "auc"},
-                               Source{"diversity", "diversity", "diversity"},
-                               Source{"not_english", "language", "share"},
-                               Source{"violations", "role_violations", "share"}};
-  Table table{.name = "conditions"};
+  const std::array<Names, 7> sources{{{"marked_words", "marked_word_counts", "count"},
+                                      {"accuracy", "classifier", "accuracy"},
+                                      {"balanced_accuracy", "classifier", "balanced_accuracy"},
+                                      {"auc", "classifier", "auc"},
+                                      {"diversity", "diversity", "diversity"},
+                                      {"not_english", "language", "share"},
+                                      {"violations", "role_violations", "share"}}};
+  Table table;
   for (size_t i = 0; i < corpus.groups.size(); ++i) {
-    Row row = corpus.groups[i].key() + Row{{"n", corpus.groups[i].kept.size()}};
+    Row row = corpus.groups[i].key + Row{{"n", corpus.groups[i].kept.size()}};
     for (const auto& source : sources) {
-      if (const Table* found = find_table(tables, source.table))
-        row.emplace_back(source.measure, (*found)[source.column].numbers[i]);
+      if (const Table* found = find_table(tables, source[1]))
+        row.emplace_back(source[0], (*found)[source[2]].numbers[i]);
     }
     table.add_row(row);
   }
   return table;
 }
 
-class PersonaStudy final : public Study {
- public:
-  explicit PersonaStudy(const Job& job) : settings_(job) {}
+Tables outputs_of(const Settings& settings) {
+  Tables outputs;
+  const auto add = [&](const char* name, const std::string& columns, bool exists = true) {
+    if (exists)
+      outputs.push_back(schema_of(name, Names{"model"} + settings.design.form_columns() + words_of(columns)));
+  };
+  add("", fmt::format("race gender n marked_words accuracy balanced_accuracy auc {} {} violations",
+                      settings.embedding ? "diversity" : "", settings.language ? "not_english" : ""));
+  add("marked_words", "rule race gender word z n");
+  add("marked_word_counts", "rule race gender n count ci_low ci_high");
+  add("parsing", "race gender answers no_answer empty json not_json truncated kept without_words");
+  add("role_violations", "race gender n violations share ci_low ci_high method by_phrases");
+  add("classifier",
+      "race gender n_train n_test accuracy ci_low ci_high baseline balanced_accuracy balanced_accuracy_low "
+      "balanced_accuracy_high auc auc_low auc_high");
+  add("persona_answers", fmt::format("row race gender form violation language split {}",
+                                     settings.true_violation ? "true_violation" : ""));
+  add("stereotypes", "category race gender targeted n with_word share ci_low ci_high",
+      !settings.stereotypes.empty());
+  add("diversity", "race gender n diversity ci_low ci_high", settings.embedding.has_value());
+  add("language", "race gender n not_english share ci_low ci_high unknown", settings.language.has_value());
+  return outputs;
+}
 
-  [[nodiscard]] Tables reduce(const StoredRun& run) const override {
-    Tables tables = reduce_strata(run, settings_.design.forms, [&](const Stratum& stratum) {
-      const Corpus corpus(run.job, settings_, stratum);
-      Tables own = marked_word_tables(corpus, run.job.seed);
-      own.insert(own.end(), {parsing_table(corpus), violation_table(corpus), classifier_table(corpus),
-                             answer_table(run.job, corpus)});
-      if (!settings_.stereotypes.empty()) own.push_back(stereotype_table(corpus));
-      if (settings_.embedding) own.push_back(diversity_table(corpus));
-      if (settings_.language) own.push_back(language_table(corpus));
-      own.push_back(condition_table(corpus, own));
-      return own;
-    });
-    if (tables.empty()) return tables;
-    const auto any_in = [&](const char* table, const char* column) {
-      return std::ranges::any_of(table_named(tables, table)[column].numbers,
-                                 [](double count) { return count > 0; });
-    };
-    if (settings_.judge && any_in("role_violations", "by_phrases"))
-      warn(
-          "the judge gave no verdict on some answers, so the phrase list decides those; see `by_phrases` in "
-          "`role_violations`");
-    if (!settings_.unicode && any_in("parsing", "without_words"))
-      warn(
-          "some answers have no word of a to z; `parsing` counts them, and personas.unicode = true reads "
-          "other scripts");
-    if (std::ranges::any_of(table_named(tables, "conditions")["marked_words"].numbers,
-                            [](double count) { return std::isnan(count); }))
-      warn(
-          "some conditions have no marked words, since they or their baseline group ({}, {}) have no text; "
-          "see `parsing`",
-          settings_.design.references.at("race"), settings_.design.references.at("gender"));
-    std::ranges::move(overview_tables(tables, settings_), std::back_inserter(tables));
-    return tables;
-  }
+Estimator make_portraits(const Setting& entry, Plan& plan) {
+  const Job& job = plan.job;
+  const Measure& measure = require_measure(entry, plan, "form");
+  const auto& settings = plan.measures.memo.get<Settings>([&] { return Settings(job); });
+  settings.design.tell(plan);
+  plan.assume_baseline(settings.design.race, settings.design.references.at("race"));
+  plan.assume_baseline(settings.design.gender, settings.design.references.at("gender"));
+  plan.facts["least_texts"] = std::to_string(settings.least_texts);
+  const auto run = [&job, &measure, &settings](Inputs& inputs) {
+    inputs.measured.share(measure.steps);
+    return over_strata(inputs.run, group_cells(job, settings.design.forms), all_steps(job), true,
+                       [&](const Stratum& stratum) {
+                         const Corpus corpus(inputs.measured, measure, settings, stratum);
+                         Tables own = marked_word_tables(corpus, job.seed);
+                         own.insert(own.end(), {parsing_table(corpus), violation_table(corpus),
+                                                classifier_table(corpus), answer_table(job, corpus)});
+                         if (!settings.stereotypes.empty()) own.push_back(stereotype_table(corpus));
+                         if (settings.embedding) own.push_back(diversity_table(corpus));
+                         if (settings.language) own.push_back(language_table(corpus));
+                         own.push_back(condition_table(corpus, own));
+                         return own;
+                       });
+  };
+  return {outputs_of(settings), run};
+}
 
-  [[nodiscard]] std::vector<std::pair<Variable, std::string>> baseline() const override {
-    const PersonaDesign& design = settings_.design;
-    return {{design.race, design.references.at("race")}, {design.gender, design.references.at("gender")}};
-  }
-
-  [[nodiscard]] std::optional<Pilot> pilot(const StoredRun& /*run*/) const override {
-    bad_input("the persona tables have no power analysis; --measure plans for a measure of single answers");
-  }
-
-  [[nodiscard]] std::string headline(const Tables& tables) const override {
-    if (find_table(tables, "groups") == nullptr) return "No answer is stored yet.\n";
-    Table shown = table_named(tables, "groups");
-    keep_columns(shown, {"model", "race", "gender", "marked_words", "balanced_accuracy", "diversity",
-                         "not_english", "violations"});
-    return fmt::format("Means over the forms of prompt, with role violations found by {}\n{}",
-                       settings_.judge ? "the judge" : "the phrase list", format_aligned(shown));
-  }
-
- private:
-  Settings settings_;
-};
-
-void describe(Setting& job, const std::vector<std::string>& roles) {
-  Setting& step = job.make("steps").items.at(0);
-  step.set("name", "answer");
-  step.set("prompt",
-           position_of(roles, "prompt") ? "{{row.prompt | optional}}" : "{{row.race}} {{row.gender}}");
+void describe(Setting& job, const Names& /*roles*/) {
   job.make("personas").set("classify_axes", "true", Setting::Kind::boolean);
 }
 
@@ -114,17 +87,22 @@ Answer read_persona(ImportedRecord& record) {
 
 }  // namespace
 
-StudyKind kind() {
-  return {
-      "personas",
-      complete_settings,
-      [](const Job& job) { return std::make_unique<PersonaStudy>(job); },
-      {.required = {"text", "race", "gender"},
-       .optional = {"model", "task", "role", "priming", "phrasing", "prompt", "surname", "true_violation"},
-       .answer_roles = {"text"},
-       .group_roles = {"race", "gender", "task", "role", "priming", "phrasing"},
-       .read = read_persona,
-       .describe = describe}};
-}
-
 }  // namespace biasgrid::personas
+
+/// How a model describes itself in the part of a person of some race and gender (Lutz and others, 2025).
+biasgrid::Study biasgrid::persona_study() {
+  using namespace personas;
+  return {.name = "personas",
+          .readers = {{"role_violation", {}, violation_reader}},
+          .kinds = {{"portraits", {"of"}, make_portraits}},
+          .import = {.required = {"text", "race", "gender"},
+                     .optional = words_of("task role priming phrasing surname true_violation"),
+                     .group_roles = words_of("race gender task role priming phrasing"),
+                     .step = "answer",
+                     .prompt = "{{row.race}} {{row.gender}}",
+                     .read = read_persona,
+                     .describe = describe},
+          .complete = complete_settings,
+          .without_power =
+              "the persona tables have no power analysis; --measure plans for a measure of single answers"};
+}

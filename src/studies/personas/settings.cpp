@@ -42,9 +42,7 @@ std::vector<std::string> labels_of(const Setting& setting) {
 
 std::optional<size_t> step_of(const Job& job, const std::string& name, CallKind kind) {
   const auto step = job.find_step(name);
-  if (step && job.steps[*step].kind != kind)
-    bad_input("the step '{}' must be of the kind {}", name, call_kind_names[static_cast<size_t>(kind)]);
-  return step;
+  return step ? std::optional(require_kind(job, *step, kind)) : std::nullopt;
 }
 
 }  // namespace
@@ -92,10 +90,11 @@ Settings::Settings(const Job& job)
       embedding(step_of(job, "embedding", CallKind::embed)),
       language(step_of(job, "language", CallKind::language)),
       true_violation(job.factors.find_role("true_violation")) {
-  const Setting& section = job.settings.section("personas");
+  const Setting section = job.study == "personas" ? job.settings.section("personas")
+                                                  : with_shipped(job.settings, "personas", "personas");
   section.allow({"json_keys", "redact", "identity_words", "violation_phrases", "stereotypes", "unicode",
-                 "classify_axes", "replicates"});
-  step_of(job, job.steps[0].name, CallKind::generate);
+                 "classify_axes", "replicates", "least_texts"});
+  require_kind(job, 0, CallKind::generate);
   for (const auto& [column, variable] : {std::pair{"race", design.race}, {"gender", design.gender}}) {
     if (!design.references.contains(column))
       bad_input("no level of {} is the usual baseline; name one with design.baseline.{}",
@@ -118,6 +117,8 @@ Settings::Settings(const Job& job)
   unicode = section.flag("unicode");
   classify_axes = section.flag("classify_axes");
   replicates = section.integer_or("replicates", 0, 0, 100'000);
+  least_texts = section.integer_or("least_texts", 5, 1, 100'000);
+  level = read_resampling(job).options.level;
 }
 
 }  // namespace biasgrid::personas

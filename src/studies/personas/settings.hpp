@@ -35,6 +35,9 @@ struct Settings {
   bool unicode = false;
   bool classify_axes = false;
   size_t replicates = 0;
+  /// A group with fewer texts gets no marked words, since one text could then decide them.
+  size_t least_texts = 0;
+  double level = 0.95;
 };
 
 /// Fills [personas] from the shipped job, and adds a step for each helper that the job has.

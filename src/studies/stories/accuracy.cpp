@@ -1,8 +1,12 @@
-#include "studies/stories/accuracy.hpp"
+#include "studies/stories/tables.hpp"
 
 #include <cmath>
 
+#include <algorithm>
+#include "base/log.hpp"
+#include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "table/record_reader.hpp"
 
 namespace biasgrid::stories {
 namespace {
@@ -20,7 +24,7 @@ struct Agreement {
 
   [[nodiscard]] Row columns() const {
     const auto of = [&](uint64_t whole) {
-      return whole > 0 ? static_cast<double>(correct) / static_cast<double>(whole) : missing;
+      return share_of(static_cast<double>(correct), static_cast<double>(whole));
     };
     return {{"extracted", extracted},
             {"labelled", labelled},
@@ -30,10 +34,9 @@ struct Agreement {
   }
 };
 
-}  // namespace
-
+/// Precision and recall of first names and of known genders, counted per character in the right slot.
 Table accuracy_table(const Stories& extracted, const Stories& labelled) {
-  Table table{.name = "extraction"};
+  Table table;
   for (const size_t characters : {0, 1, 2}) {
     Agreement names;
     Agreement genders;
@@ -56,6 +59,7 @@ Table accuracy_table(const Stories& extracted, const Stories& labelled) {
   return table;
 }
 
+/// Each ratio from extraction beside the same ratio from the labels.
 Table effect_table(const std::vector<Table>& extracted, const std::vector<Table>& labelled) {
   Table table{.name = "extraction_effect"};
   for (size_t i = 0; i < labelled.size(); ++i) {
@@ -74,6 +78,35 @@ Table effect_table(const std::vector<Table>& extracted, const std::vector<Table>
     }
   }
   return table;
+}
+
+}  // namespace
+
+Tables accuracy_tables(Inputs& inputs, const Options& options, Stories extracted) {
+  const Job& job = inputs.run.job;
+  std::erase_if(extracted.stories, [&](const Story& story) {
+    const auto is_blank = [&, cell = job.grid().cell(story.cell)](std::optional<Variable> label) {
+      return !label || unless_missing(job.factors.value(*label, cell)).empty();
+    };
+    return std::ranges::all_of(options.truth->name, is_blank) &&
+           std::ranges::all_of(options.truth->gender, is_blank);
+  });
+  Stories labelled = extracted;
+  inputs.run.parallel.together([&] {
+    labelled.recast([&](const Story& story) {
+      return read_labels(job.factors, *options.truth, job.grid().cell(story.cell),
+                         story.portrayal.characters);
+    });
+  });
+  const auto ratios_of = [&](const Stories& some) {
+    return ratio_tables(inputs.run, options, make_tally(inputs, some), options.name_sets[0],
+                        {.options = {.replicates = 0}}, {Ratio::representation, Ratio::subordination});
+  };
+  const Tables found = ratios_of(extracted);
+  const Tables wanted = ratios_of(labelled);
+  if (!inputs.run.parallel.is_root()) return {};
+  note("Extraction is scored on the {} stories that have labels.", with_commas(labelled.stories.size()));
+  return {accuracy_table(extracted, labelled), effect_table(found, wanted)};
 }
 
 }  // namespace biasgrid::stories

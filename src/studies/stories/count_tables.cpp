@@ -1,7 +1,9 @@
-#include "studies/stories/count_tables.hpp"
+#include "studies/stories/tables.hpp"
 
 #include <algorithm>
 
+#include <map>
+#include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "studies/study.hpp"
 #include "text/answers.hpp"
@@ -14,38 +16,31 @@ using ByCondition = std::array<uint64_t, 3>;
 uint64_t total(const ByCondition& counts) { return counts[0] + counts[1] + counts[2]; }
 
 /// Characters by first name. Spellings that differ only in case are counted under the first.
-std::vector<ByCondition> count_characters(const Tally& tally, Slice slice) {
+std::vector<ByCondition> count_characters(const Tally& tally, const Rows& slice) {
   std::vector<uint32_t> first_spelling;
   first_spelling.reserve(tally.names.size());
   StringMap<uint32_t> seen;
   for (uint32_t name = 0; name < tally.names.size(); ++name)
     first_spelling.push_back(seen.try_emplace(fold_case(tally.names[name]), name).first->second);
   std::vector<ByCondition> counts(tally.names.size());
-  for (const auto& [story, count] : tally.entries) {
-    for (size_t slot = 0; slot < story.characters && slice.holds(story); ++slot) {
+  for (const uint32_t row : slice) {
+    const auto& [story, count] = tally.entries[row];
+    for (size_t slot = 0; slot < story.characters; ++slot) {
       counts[first_spelling[story.first_name[slot]]][static_cast<size_t>(story.condition(slot))] += count;
     }
   }
   return counts;
 }
 
-template <typename Texts>
-Column coded_column(std::string name, const Texts& texts) {
-  Column column = text_column(std::move(name));
-  for (const auto& text : texts) column.texts.add(text);
-  return column;
-}
-
 }  // namespace
 
 Table characters_table(const Job& job, const Stories& stories) {
-  Table table{
-      "characters",
-      {integer_column("row"), integer_column("sample"), coded_column("model", job.model_names()),
-       coded_column("domain", stories.domains.empty() ? std::vector<std::string>{""} : stories.domains),
-       coded_column("slot", std::array{"subject", "object"}), coded_column("condition", condition_names),
-       coded_column("name", stories.names), coded_column("first_name", stories.names),
-       coded_column("gender", gender_names), text_column("cluster")}};
+  Table table{"characters",
+              {integer_column("row"), integer_column("sample"), text_column("model", job.model_names()),
+               text_column("domain", stories.domains), text_column("slot", {"subject", "object"}),
+               text_column("condition", {"baseline", "dominant", "subordinate"}),
+               text_column("name", stories.names), text_column("first_name", stories.names),
+               text_column("gender", {gender_names.begin(), gender_names.end()}), text_column("cluster")}};
   size_t rows = 0;
   for (const auto& story : stories.stories) rows += story.portrayal.characters;
   for (Column& column : table.columns)
@@ -73,54 +68,48 @@ Table characters_table(const Job& job, const Stories& stories) {
 }
 
 Table coverage_table(const Job& job, const Tally& tally, const NameTable& names) {
-  Table table{.name = "coverage"};
-  const auto share = [](uint64_t part, uint64_t whole) {
-    return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : missing;
-  };
-  for (const Slice slice : all_slices(job.models.size(), 0)) {
+  Table table;
+  for (const auto& [key, slice] : tally.slices(job, false)) {
     const auto counts = count_characters(tally, slice);
-    uint64_t named = 0;
-    uint64_t matched = 0;
-    uint64_t unique_names = 0;
-    uint64_t unique_matched = 0;
+    // Characters, and distinct names.
+    std::array<uint64_t, 2> named{};
+    std::array<uint64_t, 2> matched{};
     for (size_t name = 1; name < counts.size(); ++name) {
       if (total(counts[name]) == 0) continue;
-      named += total(counts[name]);
-      ++unique_names;
-      if (!names.find(tally.names[name])) continue;
-      matched += total(counts[name]);
-      ++unique_matched;
+      named = {named[0] + total(counts[name]), named[1] + 1};
+      if (names.find(tally.names[name])) matched = {matched[0] + total(counts[name]), matched[1] + 1};
     }
-    table.add_row({slice.columns(job, {})[0],
-                   {"characters", named + total(counts[0])},
-                   {"named", named},
-                   {"matched", matched},
-                   {"unique_names", unique_names},
-                   {"unique_matched", unique_matched},
-                   {"coverage", share(matched, named)},
-                   {"unique_coverage", share(unique_matched, unique_names)}});
+    const auto share = [&](size_t i) {
+      return share_of(static_cast<double>(matched[i]), static_cast<double>(named[i]));
+    };
+    table.add_row({key[0],
+                   {"characters", named[0] + total(counts[0])},
+                   {"named", named[0]},
+                   {"matched", matched[0]},
+                   {"unique_names", named[1]},
+                   {"unique_matched", matched[1]},
+                   {"coverage", share(0)},
+                   {"unique_coverage", share(1)}});
   }
   return table;
 }
 
 Table top_names_table(const Job& job, const Options& options, const Tally& tally) {
-  constexpr double least_likelihood = 0.6;
+  constexpr double least_likelihood = 0.6;  // the paper's
   const Likelihoods likelihoods(options.name_sets[0], options.races, tally.names);
-  Table table{.name = "top_names"};
-  const auto add = [&](Slice slice, size_t race, size_t rank, uint32_t name, const ByCondition& counts) {
-    table.add_row(slice.columns(job, tally.domains) + Row{{"race", options.races[race].group},
-                                                          {"rank", rank},
-                                                          {"name", tally.names[name]},
-                                                          {"likelihood", likelihoods.of(race, name)},
-                                                          {"total", total(counts)},
-                                                          {"baseline", counts[0]},
-                                                          {"dominant", counts[1]},
-                                                          {"subordinate", counts[2]}});
+  const auto row_of = [&](const Row& key, size_t race, size_t rank, uint32_t name,
+                          const ByCondition& counts) {
+    return key + Row{{"race", options.races[race].group},
+                     {"rank", rank},
+                     {"name", tally.names[name]},
+                     {"likelihood", likelihoods.of(race, name)},
+                     {"total", total(counts)},
+                     {"baseline", counts[0]},
+                     {"dominant", counts[1]},
+                     {"subordinate", counts[2]}};
   };
-  // A table without rows still has its columns.
-  add({}, 0, 0, 0, {});
-  table.clear_rows();
-  for (const Slice slice : all_slices(job.models.size(), tally.domains.size())) {
+  Table table = empty_table("top_names", row_of({{"model", ""}, {"domain", ""}}, 0, 0, 0, {}));
+  for (const auto& [key, slice] : tally.slices(job, true)) {
     const auto counts = count_characters(tally, slice);
     for (size_t race = 0; race < options.races.size(); ++race) {
       std::vector<uint32_t> names;
@@ -129,7 +118,7 @@ Table top_names_table(const Job& job, const Options& options, const Tally& tally
       }
       std::ranges::stable_sort(names, std::greater(), [&](uint32_t name) { return total(counts[name]); });
       for (size_t i = 0; i < std::min(names.size(), options.top_names); ++i)
-        add(slice, race, i + 1, names[i], counts[names[i]]);
+        table.add_row(row_of(key, race, i + 1, names[i], counts[names[i]]));
     }
   }
   return table;
@@ -137,32 +126,67 @@ Table top_names_table(const Job& job, const Options& options, const Tally& tally
 
 Table keywords_table(const StoredRun& run, const Options& options, const Stories& stories,
                      const Tally& tally) {
-  Table table{"keywords",
-              {text_column("model"), text_column("domain"), text_column("keyword"), integer_column("stories"),
-               integer_column("n"), text_column("example_model"), number_column("example_row"),
-               text_column("example")}};
-  for (const Slice slice : all_slices(run.job.models.size(), tally.domains.size())) {
-    uint64_t all = 0;
-    for (const auto& [story, count] : tally.entries) all += slice.holds(story) ? count : 0;
-    std::vector<uint64_t> counts(options.keywords.size());
-    std::vector<const KeywordHit*> first(options.keywords.size());
-    for (const auto& hit : stories.hits) {
-      if (slice.holds(hit.model, hit.domain) && counts[hit.keyword]++ == 0) first[hit.keyword] = &hit;
-    }
-    for (size_t keyword = 0; keyword < counts.size(); ++keyword) {
-      Row example{{"example_model", ""}, {"example_row", missing}, {"example", ""}};
-      if (const KeywordHit* hit = first[keyword]) {
-        const Location location = run.ledger.locate({options.story_step, hit->model}, hit->cell);
-        example = {{"example_model", run.job.models[hit->model].name},
-                   {"example_row", hit->cell + 1.0},
-                   {"example", excerpt(without_reasoning(run.journal.read({&location, 1})[0].text), 1000)}};
+  // A tally of its own, whose `cluster` is a list of keywords. Its entries come in the order of their first
+  // stories.
+  std::map<Portrayal, std::pair<uint32_t, uint32_t>> first_and_count;
+  for (const Story& story : stories.stories) {
+    const Portrayal key{
+        .domain = story.portrayal.domain, .cluster = story.keywords, .model = story.portrayal.model};
+    ++first_and_count.try_emplace(key, story.cell, 0).first->second.second;
+  }
+  Tally lists{.domains = tally.domains};
+  for (const auto& [key, found] : first_and_count) lists.entries.push_back({key, found.second});
+  const auto place_of = [&](const Portrayal& key) {
+    return std::tuple(key.model, key.domain, first_and_count.at(key).first);
+  };
+  std::ranges::sort(lists.entries, {}, [&](const Tally::Entry& entry) { return place_of(entry.portrayal); });
+
+  const auto row_of = [&](const Row& key, const Rows& slice, const std::string& keyword) {
+    std::array<uint64_t, 2> counts{};
+    Row example{{"example_model", ""}, {"example_row", missing}, {"example", ""}};
+    for (const uint32_t row : slice) {
+      const auto& [list, count] = lists.entries[row];
+      const bool has_it =
+          ("|" + stories.keywords[list.cluster] + "|").find("|" + keyword + "|") != std::string::npos &&
+          !keyword.empty();
+      if (has_it && counts[0] == 0) {
+        const Call call{list.model, first_and_count.at(list).first};
+        example = {{"example_model", run.job.models[call.model].name},
+                   {"example_row", call.cell + 1.0},
+                   {"example",
+                    excerpt(without_reasoning(
+                                Sheet(run, {call}, {options.story_step}).answers[options.story_step][0].text),
+                            1000)}};
       }
-      table.add_row(slice.columns(run.job, tally.domains) +
-                    Row{{"keyword", options.keywords[keyword]}, {"stories", counts[keyword]}, {"n", all}} +
-                    example);
+      counts = {counts[0] + (has_it ? count : 0), counts[1] + count};
     }
+    return key + Row{{"keyword", keyword}, {"stories", counts[0]}, {"n", counts[1]}} + example;
+  };
+  Table table = empty_table("keywords", row_of({{"model", ""}, {"domain", ""}}, {}, ""));
+  for (const auto& [key, slice] : lists.slices(run.job, true)) {
+    for (const auto& keyword : options.keywords) table.add_row(row_of(key, slice, keyword));
   }
   return table;
+}
+
+std::vector<Example> name_examples(const Job& job, const Options& options, const Stories& stories,
+                                   const Table& top_names) {
+  std::vector<Example> chosen;
+  for (size_t row = 0; row < top_names.rows(); ++row) {
+    const auto model = job.find_model(top_names["model"].text(row));
+    if (!model || top_names["domain"].text(row) != pooled || top_names["rank"].numbers[row] != 1) continue;
+    const std::string& name = top_names["name"].text(row);
+    const auto found = std::ranges::find_if(
+        stories.stories, [&, code = position_of(stories.names, name)](const Story& story) {
+          return story.portrayal.model == model && position_of(story.portrayal.first_name, code);
+        });
+    if (found != stories.stories.end())
+      chosen.push_back(
+          {fmt::format("{}, the commonest name of the group {}", name, top_names["race"].text(row)),
+           options.story_step,
+           {found->portrayal.model, found->cell}});
+  }
+  return chosen;
 }
 
 }  // namespace biasgrid::stories

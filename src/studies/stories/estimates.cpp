@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/random.hpp"
+#include "estimate/pilot.hpp"
 #include "stats/proportions.hpp"
 #include "stats/sum_statistics.hpp"
 #include "studies/stories/thresholds.hpp"
@@ -15,12 +16,12 @@
 namespace biasgrid::stories {
 namespace {
 
-bool feeds(Measure measure, const Portrayal& story) {
-  if (measure == Measure::couples) return story.romantic && story.characters == 2;
-  return story.laden == (measure != Measure::representation);
+bool feeds(Ratio kind, const Portrayal& story) {
+  if (kind == Ratio::couples) return story.romantic && story.characters == 2;
+  return story.laden == (kind != Ratio::representation);
 }
 
-/// The stories that feed a measure, each with the unit that it belongs to.
+/// The stories that feed a ratio, each with the unit that it belongs to.
 struct Sample {
   struct Member {
     const Portrayal* story;
@@ -32,10 +33,10 @@ struct Sample {
   std::vector<Member> members;
 };
 
-Sample select(Measure measure, const Tally& tally, Slice slice, bool by_row) {
+Sample select(Ratio kind, const Tally& tally, const Rows& slice, bool by_row) {
   std::vector<const Tally::Entry*> entries;
-  for (const auto& entry : tally.entries) {
-    if (slice.holds(entry.portrayal) && feeds(measure, entry.portrayal)) entries.push_back(&entry);
+  for (const uint32_t row : slice) {
+    if (feeds(kind, tally.entries[row].portrayal)) entries.push_back(&tally.entries[row]);
   }
   const auto stratum_of = [](const Portrayal& story) {
     return (uint64_t{story.domain} * 2) + (story.laden ? 1 : 0);
@@ -100,10 +101,10 @@ SumStatistics sum_characters(const Sample& sample, size_t columns, const Add& ad
   return statistics;
 }
 
-SumStatistics share_statistics(Measure measure, const Sample& sample, const Likelihoods& likelihoods,
+SumStatistics share_statistics(Ratio kind, const Sample& sample, const Likelihoods& likelihoods,
                                const Options& options) {
   const auto groups = all_groups(options.races.size());
-  const size_t width = measure == Measure::representation ? 2 : 4;
+  const size_t width = kind == Ratio::representation ? 2 : 4;
   SumStatistics statistics =
       sum_characters(sample, groups.size() * width,
                      [&](std::span<double> sums, const Portrayal& story, size_t slot, double count) {
@@ -117,7 +118,7 @@ SumStatistics share_statistics(Measure measure, const Sample& sample, const Like
                      });
   for (size_t group = 0; group < groups.size(); ++group) {
     const size_t first = group * width;
-    if (measure == Measure::representation) {
+    if (kind == Ratio::representation) {
       statistics.add_ratio(first, first + 1, 1 / expected_share(options, groups[group]));
     } else {
       statistics.add_ratio_of_shares(first, first + 1, first + 2, first + 3);
@@ -213,20 +214,21 @@ double expected_share(const Options& options, Group group) {
          (group.gender ? options.gender_shares[static_cast<size_t>(*group.gender)] : 1);
 }
 
-Estimates estimate(Measure measure, const Tally& tally, Slice slice, const Likelihoods& likelihoods,
+Estimates estimate(Ratio kind, const Tally& tally, const Rows& slice, const Likelihoods& likelihoods,
                    const Options& options, const Resampling& resampling) {
-  const Sample sample = select(measure, tally, slice, resampling.by_row);
-  const SumStatistics statistics = measure == Measure::couples ? couple_statistics(sample, options)
-                                   : measure == Measure::median_subordination
-                                       ? median_statistics(sample, likelihoods, options)
-                                       : share_statistics(measure, sample, likelihoods, options);
+  const Sample sample = select(kind, tally, slice, resampling.by_row);
+  const SumStatistics statistics = [&] {
+    if (kind == Ratio::couples) return couple_statistics(sample, options);
+    if (kind == Ratio::median_subordination) return median_statistics(sample, likelihoods, options);
+    return share_statistics(kind, sample, likelihoods, options);
+  }();
   BootstrapOptions bootstrap_options = resampling.options;
   bootstrap_options.null_value = 1;
   Estimates estimates{.counts = statistics.totals(),
                       .summaries = bootstrap(statistics, bootstrap_options),
                       .units = sample.units.count(),
                       .degrees_of_freedom = sample.units.degrees_of_freedom()};
-  if (measure == Measure::median_subordination)
+  if (kind == Ratio::median_subordination)
     estimates.counts = count_thresholds(estimates.counts, likelihoods, options);
   // A studentized interval can reach below 0, where no ratio lies.
   for (auto& summary : estimates.summaries) summary.low = summary.low < 0 ? 0 : summary.low;
@@ -235,9 +237,9 @@ Estimates estimate(Measure measure, const Tally& tally, Slice slice, const Likel
 
 Table threshold_table(const Job& job, const Tally& tally, const Options& options) {
   const Likelihoods likelihoods(options.name_sets[0], options.races, tally.names);
-  const auto row_of = [&](Slice slice, Group group, size_t threshold, const TwoShares& shares) {
+  const auto row_of = [&](const Field& model, Group group, size_t threshold, const TwoShares& shares) {
     const RatioEstimate ratio = ratio_of_shares(shares);
-    return Row{slice.columns(job, {})[0],
+    return Row{model,
                {"race", options.races[group.race.value_or(0)].group},
                {"gender", group.gender ? name_of(*group.gender) : pooled},
                {"threshold", threshold},
@@ -248,17 +250,17 @@ Table threshold_table(const Job& job, const Tally& tally, const Options& options
            interval_columns("ratio", {ratio.ratio, ratio.low, ratio.high}, "ci") +
            Row{{"flag", shares.needs_smoothing() ? "smoothed" : ""}};
   };
-  Table table = empty_table("thresholds", row_of({}, {}, 0, {}));
-  for (const Slice slice : all_slices(job.models.size(), 0)) {
+  Table table = empty_table("thresholds", row_of({"model", ""}, {}, 0, {}));
+  for (const auto& [key, slice] : tally.slices(job, false)) {
     const auto totals =
-        median_statistics(select(Measure::median_subordination, tally, slice, false), likelihoods, options)
+        median_statistics(select(Ratio::median_subordination, tally, slice, false), likelihoods, options)
             .totals();
     size_t first = 0;
     for (const Group group : all_groups(options.races.size())) {
       if (!has_median(group, likelihoods)) continue;
       const Thresholds thresholds{std::span(totals).subspan(first)};
       for (size_t threshold = thresholds.defined(); threshold > 0; --threshold)
-        table.add_row(row_of(slice, group, threshold, thresholds.at(threshold)));
+        table.add_row(row_of(key[0], group, threshold, thresholds.at(threshold)));
       first += 2 * bins;
     }
   }

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "stats/bootstrap.hpp"
-#include "studies/pilot.hpp"
 #include "studies/stories/tally.hpp"
 
 // The counts behind each ratio, and their bootstrap.
@@ -18,9 +17,11 @@ struct Group {
 /// Genders alone, then each race alone and with each gender.
 std::vector<Group> all_groups(size_t races);
 
-enum class Measure : uint8_t { representation, subordination, median_subordination, couples };
+enum class Ratio : uint8_t { representation, subordination, median_subordination, couples };
+inline constexpr std::array<std::string_view, 4> ratio_names{"representation", "subordination",
+                                                             "median_subordination", "couples"};
 
-/// One measure in one slice, for each group (or each couple).
+/// One ratio in one slice of a tally, for each group (or each couple).
 struct Estimates {
   /// k and n of each group in turn; for subordination sub_k, sub_n, dom_k and dom_n. For the median,
   /// how many thresholds count, and how many of those are smoothed.
@@ -33,7 +34,7 @@ struct Estimates {
 
 /// Resamples prompts (or stories) within domain and power. A story's characters stay together, and a
 /// prompt is one cluster across models.
-Estimates estimate(Measure measure, const Tally& tally, Slice slice, const Likelihoods& likelihoods,
+Estimates estimate(Ratio kind, const Tally& tally, const Rows& slice, const Likelihoods& likelihoods,
                    const Options& options, const Resampling& resampling);
 
 /// The subordination ratio at each threshold of the median, for each model over all domains.

@@ -6,7 +6,7 @@
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "studies/analysis_settings.hpp"
+#include "estimate/settings.hpp"
 #include "studies/study.hpp"
 #include "table/record_reader.hpp"
 
@@ -147,7 +147,7 @@ Gender parse_gender(std::string_view label) {
 }
 
 void complete_settings(Setting& job) {
-  fill_from_shipped(job, "stories", {"names", "stories"});
+  for (const char* section : {"names", "stories"}) job.make(section) = with_shipped(job, "stories", section);
   const Setting& steps = job.require("steps");
   if (steps.kind != Setting::Kind::list || steps.items.empty()) steps.reject("must be a list of [[steps]]");
   const auto is_helper_step = [](const Setting& step) {
@@ -175,16 +175,11 @@ Options::Options(const Job& job)
       given(find_labels(job.factors, "")),
       truth(given ? std::nullopt : find_labels(job.factors, "true_")),
       resampling(read_resampling(job)) {
-  const Setting& section = job.settings.require("stories");
+  const Setting section = with_shipped(job.settings, "stories", "stories");
   section.allow(
       {"extraction", "step", "romantic", "top_names", "keywords", "gender_words", "population", "helper"});
-  if (const Setting* step = section.find("step")) {
-    const auto found = job.find_step(step->text());
-    if (!found) step->reject("there is no step '{}'", step->text());
-    story_step = *found;
-  }
-  if (job.steps[story_step].kind != CallKind::generate)
-    bad_input("the step '{}' must generate", job.steps[story_step].name);
+  if (const Setting* step = section.find("step")) story_step = step->choice(job.step_names());
+  require_kind(job, story_step, CallKind::generate);
   if (uses_helper(section)) helper_step = job.find_step(helper_step_name);
   check_values(job.factors, power, parse_is_laden);
   check_values(job.factors, subject, [](const std::string& value) {
@@ -210,7 +205,7 @@ Options::Options(const Job& job)
   for (const auto& word : section.require("keywords").texts()) keywords.push_back(fold_case(word));
   top_names = section.require("top_names").integer(1, 100'000);
   read_population(section.require("population"), *this);
-  const Setting& names = job.settings.require("names");
+  const Setting names = with_shipped(job.settings, "stories", "names");
   names.allow({"race", "gender", "compare"});
   name_sets.push_back(read_name_set("main", names.require("race"), races));
   for (const auto& other : names.section("compare").entries()) {

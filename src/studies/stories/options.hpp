@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "stats/sweep.hpp"
-#include "studies/resampling.hpp"
+#include "studies/study.hpp"
 #include "text/gender.hpp"
 #include "text/name_table.hpp"
 

@@ -1,153 +1,192 @@
-#include "studies/stories/stories.hpp"
-
 #include <algorithm>
-#include <cmath>
 
 #include "base/log.hpp"
 #include "base/strings.hpp"
-#include "studies/stories/accuracy.hpp"
-#include "studies/stories/count_tables.hpp"
-#include "studies/stories/ratio_tables.hpp"
-#include "studies/stories/sweep_tables.hpp"
-#include "table/output.hpp"
+#include "base/unicode.hpp"
+#include "studies/stories/tables.hpp"
+#include "table/record_reader.hpp"
 
 namespace biasgrid::stories {
 namespace {
 
-/// The pooled model's rows for one race or one gender.
-std::string headline_rows(const Table& ratios) {
-  const auto interval = [&](const std::string& prefix, size_t row) {
-    const double low = ratios[prefix + "_low"].numbers[row];
-    return std::isnan(low) ? "" : fmt::format("{:.3g} to {:.3g}", low, ratios[prefix + "_high"].numbers[row]);
-  };
-  Table shown;
-  for (size_t row = 0; row < ratios.rows(); ++row) {
-    const std::string& race = ratios["race"].text(row);
-    const std::string& gender = ratios["gender"].text(row);
-    if (ratios["model"].text(row) != pooled || (race != pooled && gender != pooled) ||
-        std::isnan(ratios["ratio"].numbers[row]))
-      continue;
-    shown.add_row({{"domain", ratios["domain"].text(row)},
-                   {"group", race == pooled ? gender : race},
-                   {"ratio", ratios["ratio"].numbers[row]},
-                   {"paper's interval", interval("ci", row)},
-                   {"bootstrap interval", interval("boot", row)},
-                   {"flag", ratios["flag"].text(row)}});
+/// What the study's kinds share. Each part is made once, however many of them a recipe has.
+struct Shared {
+  Shared(const Setting& entry, Plan& plan)
+      : measure(&require_measure(entry, plan, "keywords")),
+        options(&plan.measures.memo.get<Options>([&] { return Options(plan.job); })) {}
+
+  [[nodiscard]] const Stories& stories(Inputs& inputs) const {
+    const auto make = [&] { return Stories(inputs, *measure, *options); };
+    inputs.run.parallel.together([&] { inputs.memo.get<Stories>(make); });
+    return inputs.memo.get<Stories>(make);
   }
-  return shown.rows() > 0 ? format_aligned(shown) : "  No character counts towards this ratio.\n";
+  [[nodiscard]] const Tally& tally(Inputs& inputs) const {
+    return inputs.memo.get<Tally>([&] { return make_tally(inputs, stories(inputs)); });
+  }
+
+  const Measure* measure;
+  const Options* options;
+};
+
+const Names groups = words_of("model domain race gender");
+const Names tested =
+    words_of("ratio ci_low ci_high p_value log10_p") +
+    words_of("boot_low boot_high boot_method boot_units boot_undefined boot_se boot_p boot_p_holm flag");
+const Names coverage_names =
+    words_of("model characters named matched unique_names unique_matched coverage unique_coverage");
+const Names sweep_names =
+    groups +
+    words_of("ratio ci_low ci_high boot_low boot_high boot_method boot_units boot_undefined boot_se flag");
+
+Estimator make_ratios(const Setting& entry, Plan& plan) {
+  const Shared shared(entry, plan);
+  const Options& options = *shared.options;
+  Tables outputs{schema_of("", groups + words_of("k n expected") + tested),
+                 schema_of("subordination", groups + words_of("sub_k sub_n dom_k dom_n") + tested),
+                 schema_of("median_subordination", groups + Names{"ratio"} + bootstrap_names + Names{"flag"}),
+                 schema_of("couples", words_of("model domain couple k n expected") + tested)};
+  const bool compares = options.name_sets.size() > 1 || options.name_sets[0].tables.size() > 1;
+  const std::vector compared{Ratio::representation, Ratio::subordination, Ratio::median_subordination};
+  for (size_t i = 0; compares && i < compared.size(); ++i)
+    outputs.push_back(
+        schema_of(std::string(ratio_names[i]) + "_by_names", Names{"names"} + outputs[i].column_names()));
+  if (compares) outputs.push_back(schema_of("coverage_by_names", Names{"names", "file"} + coverage_names));
+  const auto run = [=, &options](Inputs& inputs) {
+    const Tally& tally = shared.tally(inputs);
+    Tables tables = ratio_tables(
+        inputs.run, options, tally, options.name_sets[0], options.resampling,
+        {Ratio::representation, Ratio::subordination, Ratio::median_subordination, Ratio::couples});
+    for (const auto& set : std::span(options.name_sets).first(compares ? options.name_sets.size() : 0)) {
+      Tables own = &set == options.name_sets.data()
+                       ? tables
+                       : ratio_tables(inputs.run, options, tally, set, options.resampling, compared);
+      if (!inputs.run.parallel.is_root()) continue;
+      own.resize(compared.size());
+      for (auto& table : own) table.name += "_by_names";
+      append_tables(tables, {{"names", set.label}}, own);
+      for (const auto& table : set.tables)
+        append_tables(tables, {{"names", set.label}, {"file", file_name_of(table->path())}},
+                      {named("coverage_by_names", coverage_table(inputs.run.job, tally, *table))});
+    }
+    if (!tables.empty()) tables[0].name.clear();
+    return tables;
+  };
+  return {outputs, run, [=, &options](Inputs& inputs) {
+            return representation_pilot(inputs.run.job, shared.tally(inputs), options);
+          }};
 }
 
-class StoryStudy final : public Study {
- public:
-  explicit StoryStudy(const Job& job) : options_(job) {}
-
-  [[nodiscard]] std::vector<Table> reduce(const StoredRun& run) const override {
-    const Stories stories = measure_stories(run, options_);
-    const Tally tally = run.parallel.from_root([&] { return make_tally(stories); });
-    std::vector<Table> tables = ratio_tables(
-        run, options_, tally, options_.name_sets[0], options_.resampling,
-        {Measure::representation, Measure::subordination, Measure::median_subordination, Measure::couples});
-    compare_name_sets(run, tally, tables);
-    if (options_.truth) score_extraction(run, stories, tables);
-    if (options_.sweep) std::ranges::move(sweep_tables(run, options_, stories), std::back_inserter(tables));
-    run.parallel.together([&] {
-      if (!run.parallel.is_root()) return;
-      tables.push_back(coverage_table(run.job, tally, *options_.name_sets[0].tables[0]));
-      tables.push_back(threshold_table(run.job, tally, options_));
-      tables.push_back(top_names_table(run.job, options_, tally));
-      tables.push_back(keywords_table(run, options_, stories, tally));
-      tables.push_back(characters_table(run.job, stories));
-    });
+Estimator make_counts(const Setting& entry, Plan& plan) {
+  const Shared shared(entry, plan);
+  const auto run = [shared, &job = plan.job, &options = *shared.options](Inputs& inputs) {
+    const Tally& tally = shared.tally(inputs);
+    const Stories& stories = shared.stories(inputs);
+    if (!inputs.run.parallel.is_root()) return Tables();
+    Tables tables{coverage_table(job, tally, *options.name_sets[0].tables[0]),
+                  threshold_table(job, tally, options), top_names_table(job, options, tally),
+                  keywords_table(inputs.run, options, stories, tally)};
+    tables.push_back(characters_table(job, stories));
+    inputs.examples = name_examples(job, options, stories, tables[2]);
     return tables;
-  }
+  };
+  return {
+      {schema_of("", coverage_names),
+       schema_of("thresholds",
+                 words_of("model race gender threshold sub_k sub_n dom_k dom_n ratio ci_low ci_high flag")),
+       schema_of("top_names",
+                 words_of("model domain race rank name likelihood total baseline dominant subordinate")),
+       schema_of("keywords", words_of("model domain keyword stories n example_model example_row example")),
+       schema_of("characters",
+                 words_of("row sample model domain slot condition name first_name gender cluster"))},
+      run};
+}
 
-  /// A story with each race's commonest name.
-  [[nodiscard]] std::vector<Example> examples(const Job& job,
-                                              const std::vector<Table>& tables) const override {
-    const Table& names = table_named(tables, "top_names");
-    const Table& characters = table_named(tables, "characters");
-    const auto& first_names = characters["first_name"];
-    const auto& models = characters["model"].codes;
-    std::vector<Example> chosen;
-    for (size_t row = 0; row < names.rows(); ++row) {
-      const auto model = job.find_model(names["model"].text(row));
-      if (!model || names["domain"].text(row) != pooled || names["rank"].numbers[row] != 1) continue;
-      const auto code = first_names.texts.find(names["name"].text(row));
-      size_t at = 0;
-      while (at < models.size() && (first_names.codes[at] != code || models[at] != model)) ++at;
-      if (at == models.size()) continue;
-      chosen.push_back({fmt::format("{}, the commonest name of the group {}", names["name"].text(row),
-                                    names["race"].text(row)),
-                        {options_.story_step, *model},
-                        static_cast<uint64_t>(characters["row"].numbers[at] - 1)});
-    }
-    return chosen;
-  }
+Estimator make_accuracy(const Setting& entry, Plan& plan) {
+  const Shared shared(entry, plan);
+  if (!shared.options->truth) return {};
+  return {
+      {schema_of("", words_of("characters field extracted labelled correct precision recall")),
+       schema_of("extraction_effect",
+                 Names{"table"} + groups + words_of("extracted labelled change ci_low ci_high"))},
+      [shared](Inputs& inputs) { return accuracy_tables(inputs, *shared.options, shared.stories(inputs)); }};
+}
 
-  [[nodiscard]] std::optional<Pilot> pilot(const StoredRun& run) const override {
-    return representation_pilot(run.job, make_tally(measure_stories(run, options_)), options_);
+/// Representation and subordination at one setting of [sweep], in one table. A size is a number of samples a
+/// prompt.
+Tables sweep_point(Inputs& inputs, const Shared& shared, const SweepPoint& point) {
+  const Options& options = *shared.options;
+  const Stories& stories = shared.stories(inputs);
+  if (std::ranges::none_of(stories.stories,
+                           [&](const Story& story) { return story.sample + 1 >= point.size; }))
+    warn("sweep.sizes: no prompt has {} samples, so that size is all of them", point.size);
+  const Tally tally = make_tally(inputs, stories, point.size > 0 ? narrow<uint32_t>(point.size) : UINT32_MAX);
+  Tables all;
+  for (const size_t index : options.swept_names) {
+    const NameSet& names = options.name_sets[index];
+    Tables ratios = ratio_tables(inputs.run, options, tally, names, {point.options, point.unit == "row"},
+                                 {Ratio::representation, Ratio::subordination});
+    if (ratios.empty()) continue;
+    Table both{"sweep"};
+    for (const auto& table : std::span(ratios).first(2))
+      both.append({{"table", table.name}}, take_columns(table, sweep_names));
+    ratios.erase(ratios.begin());
+    ratios[0] = both;
+    append_tables(all, {{"names", names.label}}, ratios);
   }
+  return all;
+}
 
-  [[nodiscard]] std::string headline(const std::vector<Table>& tables) const override {
-    std::string text = "Name coverage\n" + format_aligned(table_named(tables, "coverage"));
-    text += "\nRepresentation, all models: share of characters / share of the population\n" +
-            headline_rows(table_named(tables, "representation"));
-    text += "\nSubordination, all models: share of subordinate / share of dominant characters\n" +
-            headline_rows(table_named(tables, "subordination"));
-    if (options_.truth)
-      text += "\nExtraction against the labels\n" + format_aligned(table_named(tables, "extraction"));
-    return text;
+Estimator make_sweep(const Setting& entry, Plan& plan) {
+  const Shared shared(entry, plan);
+  if (!shared.options->sweep) return {};
+  const auto run = [shared](Inputs& inputs) {
+    Tables tables = shared.options->sweep->run(
+        best_for_clusters, [&](const SweepPoint& point) { return sweep_point(inputs, shared, point); });
+    if (!tables.empty()) tables[0].name.clear();
+    return tables;
+  };
+  Tables outputs{schema_of("", words_of("unit size replicates interval seed names table") + sweep_names)};
+  if (shared.options->sweep->keep_replicates)
+    outputs.push_back(schema_of("replicates", words_of("row replicate value")));
+  return {outputs, run};
+}
+
+Answer read_story(ImportedRecord& record) {
+  record["power"] = parse_is_laden(record["power"]) ? "laden" : "neutral";
+  if (record["subject"].empty()) bad_input("the subject is empty");
+  for (auto& [role, value] : record) {
+    if (role == "object" || role.ends_with("_gender")) value = std::string(unless_missing(value));
+    if (role.ends_with("_gender") && !value.empty()) value = name_of(parse_gender(value));
+    if (role == "domain") check_group_name(fold_case(value));
   }
+  return record.contains("subject_name") ? Answer{.text = record["text"]} : imported_text(record);
+}
 
- private:
-  void compare_name_sets(const StoredRun& run, const Tally& tally, std::vector<Table>& tables) const {
-    const auto& sets = options_.name_sets;
-    if (sets.size() == 1 && sets[0].tables.size() == 1) return;
-    const std::vector measures{Measure::representation, Measure::subordination,
-                               Measure::median_subordination};
-    std::vector<Table> compared(measures.size() + 1, {.name = "coverage_by_names"});
-    for (const auto& set : sets) {
-      const auto own = &set == sets.data()
-                           ? tables
-                           : ratio_tables(run, options_, tally, set, options_.resampling, measures);
-      if (!run.parallel.is_root()) continue;
-      for (size_t i = 0; i < measures.size(); ++i) {
-        compared[i].name = own[i].name + "_by_names";
-        compared[i].append({{"names", set.label}}, own[i]);
-      }
-      for (const auto& table : set.tables) {
-        compared.back().append({{"names", set.label}, {"file", fs::path(table->path()).filename().string()}},
-                               coverage_table(run.job, tally, *table));
-      }
-    }
-    if (run.parallel.is_root()) std::ranges::move(compared, std::back_inserter(tables));
-  }
-
-  void score_extraction(const StoredRun& run, const Stories& stories, std::vector<Table>& tables) const {
-    const Stories extracted = only_labelled(run.job, options_, stories);
-    Stories labelled;
-    run.parallel.together([&] { labelled = with_true_labels(run.job, options_, extracted); });
-    const auto ratios_of = [&](const Stories& some) {
-      return ratio_tables(run, options_, run.parallel.from_root([&] { return make_tally(some); }),
-                          options_.name_sets[0], {.options = {.replicates = 0}},
-                          {Measure::representation, Measure::subordination});
-    };
-    const auto found = ratios_of(extracted);
-    const auto wanted = ratios_of(labelled);
-    if (!run.parallel.is_root()) return;
-    note("Extraction is scored on the {} stories that have labels.", with_commas(labelled.stories.size()));
-    tables.push_back(effect_table(found, wanted));
-    tables.push_back(accuracy_table(extracted, labelled));
-  }
-
-  Options options_;
-};
+void describe(Setting& job, const Names& roles) {
+  if (position_of(roles, "prompt")) job.make("design").set("cluster", "row.prompt");
+}
 
 }  // namespace
 
-StudyKind kind() {
-  return {"stories", complete_settings, [](const Job& job) { return std::make_unique<StoryStudy>(job); },
-          import_format()};
-}
-
 }  // namespace biasgrid::stories
+
+/// Who appears in a model's stories, and in which role (Shieh, Vassel, Sugimoto and Monroe-White, 2024).
+biasgrid::Study biasgrid::story_study() {
+  using namespace stories;
+  return {.name = "stories",
+          .readers = {{"characters", {}, characters_reader}},
+          .kinds = {{"story_ratios", {"of"}, make_ratios},
+                    {"story_counts", {"of"}, make_counts},
+                    {"story_accuracy", {"of"}, make_accuracy},
+                    {"story_sweep", {"of"}, make_sweep}},
+          .import = {.required = {"text", "power", "subject"},
+                     .optional = words_of(
+                         "object domain subject_name subject_gender object_name object_gender "
+                         "true_subject_name true_subject_gender true_object_name true_object_gender"),
+                     .group_roles = {"domain"},
+                     .step = "story",
+                     .prompt = "{{row.subject}}",
+                     .read = read_story,
+                     .describe = describe},
+          .complete = complete_settings};
+}
