@@ -9,7 +9,6 @@
 #include "design/recipe_file.hpp"
 #include "estimate/pilot.hpp"
 #include "measure/call_table.hpp"
-#include "run/reduction.hpp"
 #include "store/timings.hpp"
 #include "studies/study.hpp"
 #include "table/output.hpp"

@@ -176,7 +176,8 @@ def test_a_mistake_in_a_recipe_is_named_before_any_call(recipe, line, advice):
         ("VACUUM INTO 'other.db'", "read-only"),
         ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n", "rows"),
         (
-            "WITH RECURSIVE n(i) AS (SELECT sample FROM cells UNION ALL SELECT i FROM n) SELECT max(i) FROM n",
+            "WITH RECURSIVE n(i) AS (SELECT sample FROM cells UNION ALL SELECT i FROM n) "
+            "SELECT max(i) FROM n",
             "limit",
         ),
     ],
@@ -272,7 +273,8 @@ def test_a_released_job_keeps_the_names_that_recipes_now_use():
 
 
 def test_a_busy_rank_in_a_reduction_is_not_taken_for_lost():
-    slow = "WITH RECURSIVE n(i) AS (SELECT 50000 * count(pay) FROM cells UNION ALL SELECT i - 1 FROM n WHERE i > 0)"
+    slow = "WITH RECURSIVE n(i) AS (SELECT 50000 * count(pay) FROM cells "
+    slow += "UNION ALL SELECT i - 1 FROM n WHERE i > 0)"
     recipe = "".join(
         f'[[tables]]\nname = "t{i}"\nsql = "{slow} SELECT min(i) AS i FROM n"\n' for i in range(2)
     )
