@@ -43,7 +43,7 @@ run_tests() {
 
 bench() {
   one_host
-  build biasgrid time_fit time_leases bare_grpc
+  build biasgrid time_fit time_leases bare_grpc score_readers
   peers=$(environment bench)
   PATH="$tools/bin:$peers/bin:$PATH" "$peers/bin/python" "$root/benchmarks/run.py" "$@"
 }
@@ -66,6 +66,23 @@ sanitize() {
   # Open MPI never frees what it sets up, so only the unit tests look for leaks.
   ASAN_OPTIONS+=:detect_leaks=0 BIASGRID_BUILD=build-asan BIASGRID_PEERS=$(environment peers) \
     python -m pytest -q -rs tests/end_to_end "${@:2}"
+}
+
+fuzz() {
+  clang=$(environment fuzz)/bin/clang++
+  cd "$root"
+  mkdir -p build/fuzz
+  "$clang" -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -DFMT_HEADER_ONLY \
+    -Isrc -I. -idirafter "$tools/include" tests/fuzz/readers_target.cpp src/base/{strings,unicode}.cpp \
+    src/text/{amounts,choice,decision,marked,numerals,options,phrases,ranking,rating,reasoning,refusal,scan}.cpp \
+    "$tools/lib/libutf8proc.so" -Wl,-rpath,"$tools/lib" -o build/fuzz/readers
+  for cases in tests/data/reading/development/*.jsonl; do
+    reader=$(basename "$cases" .jsonl)
+    mkdir -p "build/fuzz/$reader"
+    split -l 1 "$cases" "build/fuzz/$reader/"
+    BIASGRID_FUZZ_READER=$reader build/fuzz/readers -max_total_time="${1:-60}" -max_len=1000 -timeout=5 \
+      -artifact_prefix=build/fuzz/ -verbosity=0 -print_final_stats=1 "build/fuzz/$reader"
+  done
 }
 
 lint() {
@@ -91,6 +108,7 @@ case $command in
   lint) activate; lint ;;
   bench) activate; bench "$@" ;;
   sanitize) activate; sanitize "$@" ;;
+  fuzz) activate; fuzz "$@" ;;
   exec)
     activate
     [[ -x $root/build/bin/biasgrid ]] || build biasgrid
@@ -105,6 +123,7 @@ Usage: ./run.sh COMMAND
   lint          run the formatters, linters and type checker
   bench [NAME]  measure biasgrid beside its peers; all take about an hour
   sanitize KIND run the tests under asan (with UBSan) or tsan
+  fuzz [SECS]   fuzz each reader of answers with libFuzzer, for 60 seconds by default
   exec CMD...   run CMD in the project's environment, as in: ./run.sh exec mpirun -n 2 biasgrid --help
 Environments are made on first use, under $BIASGRID_CACHE (default ~/.cache/biasgrid).
 TEXT

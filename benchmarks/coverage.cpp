@@ -4,6 +4,7 @@
 #include <boost/random/normal_distribution.hpp>
 #include <cmath>
 
+#include <fmt/format.h>
 #include "base/strings.hpp"
 #include "stats/sum_statistics.hpp"
 

@@ -10,6 +10,7 @@ import collecting
 import decisions
 import models
 import personas
+import readers
 import reducing
 import regression
 import releases
@@ -23,6 +24,7 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "ranks": collecting.many_ranks,
     "scoring": models.scoring,
     "generating": models.generating,
+    "readers": readers.main,
     "reduction": reducing.beside_pandas,
     "speedup": reducing.on_two_ranks,
     "fits": regression.fits,

@@ -37,6 +37,7 @@ requirements:
     - libzip 1.*
     - pugixml 1.15.*
     - libsqlite 3.*
+    - icu 78.*
   run: [libboost, libopenblas, libsvm, openmpi, pugixml, tomlplusplus, libstdcxx >=15, libgcc >=15]
 
 tests:

@@ -5,6 +5,7 @@
 
 #include "analysis/examples.hpp"
 #include "analysis/present.hpp"
+#include "analysis/readings.hpp"
 #include "base/strings.hpp"
 #include "estimate/adjust.hpp"
 #include "measure/completeness.hpp"
@@ -96,6 +97,7 @@ Analysis execute(const Recipe& recipe, Measured& measured, Names warnings) {
                           !origins.empty() && origins[0].endpoint == "import", run.ledger.simulated()};
     analysis.warnings = std::move(warnings) + recipe.warnings + executor.inputs.warnings;
     analysis.presentation = present(subject, analysis.problems + analysis.warnings);
+    describe_readings(measured, analysis.presentation);
     for (const auto& name : executor.stored) analysis.tables.push_back(executor.catalog.release(name));
   });
   return analysis;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/missing.hpp"
 #include "analysis/present.hpp"
 #include "base/strings.hpp"
 #include "design/recipe_file.hpp"
@@ -74,7 +75,7 @@ class Planner {
     if (entry.flag("optional")) return;
     if (checking_ == Recipe::Checking::new_job || !is_older_fit(entry) ||
         entry.text_or("table", "answers") == "answers")
-      throw error;
+      throw UnknownName(error.name, error.what());
     const auto complain = [message = std::string(error.what())](Inputs&) -> Tables {
       throw SharedError(ExitStatus::bad_input, message);
     };
@@ -202,6 +203,7 @@ Recipe::Recipe(const Job& job, Checking checking)
           .kind = Setting::Kind::list, .name = "estimates", .items = std::move(defaults)};
   }
   planner.add_all(entries.section("tables").list(), estimates_of(entries));
+  if (auto stage = plan_missing(*this, planner.plan)) stages.push_back(std::move(*stage));
   for (const auto& [name, text] : planner.plan.facts) entries.make("facts").set(name, text);
   warnings = planner.plan.warnings;
   check_presentation({job.settings, entries, planner.catalog});

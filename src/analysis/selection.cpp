@@ -45,7 +45,7 @@ std::optional<Names> constant_of(const std::string& name, const Subject& subject
 
 std::string filtered(Names values, const std::string& filter) {
   if (filter == "file") std::ranges::transform(values, values.begin(), file_name_of);
-  const std::string text = in_words(values);
+  std::string text = in_words(values);
   if (!filter.starts_with("if(")) return text;
   const auto choices = split(filter.substr(3, filter.size() - 4), ',');
   return std::string(trim(text == "true" ? choices.front() : choices.back()));

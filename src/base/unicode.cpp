@@ -66,17 +66,6 @@ char32_t pop_code_point(std::string_view& text) {
   return length > 0 ? static_cast<char32_t>(code) : replacement;
 }
 
-std::string from_windows_1252(std::string_view text) {
-  // The code page is Latin-1 except for 0x80 to 0x9F.
-  constexpr std::u32string_view high = U"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-  std::string decoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    append_utf8(decoded, byte >= 0x80 && byte < 0xA0 ? high[byte - 0x80] : byte);
-  }
-  return decoded;
-}
-
 bool is_letter(char32_t code_point) {
   const auto category = utf8proc_category(static_cast<utf8proc_int32_t>(code_point));
   return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_MC;

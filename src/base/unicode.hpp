@@ -10,7 +10,6 @@ bool is_valid_utf8(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);
 /// Removes the first character of a non-empty text and returns it. A bad byte gives U+FFFD.
 char32_t pop_code_point(std::string_view& text);
-std::string from_windows_1252(std::string_view text);
 
 bool is_letter(char32_t code_point);
 bool is_upper(char32_t code_point);

@@ -19,9 +19,13 @@ void build_names(const Arguments& arguments, Parallel& /*parallel*/) {
   if (biographies || arguments.has("groups"))
     options.mapping = arguments[biographies ? "countries" : "groups"];
   for (const auto& [role, column] : arguments.pairs("column")) {
-    if (role != "name" && role != "race" && role != "country")
-      bad_input("--column: unknown role '{}'; expected name, race or country", role);
-    (role == "name" ? options.name_column : options.group_column) = column;
+    if (role == "count") {
+      options.count_column = column;
+    } else if (role == "name" || role == "race" || role == "country") {
+      (role == "name" ? options.name_column : options.group_column) = column;
+    } else {
+      bad_input("--column: unknown role '{}'; expected name, race, country or count", role);
+    }
   }
   const std::string table = format_table(count_names(options), TextFormat::spreadsheet_csv);
   if (arguments.has("out")) {
@@ -44,7 +48,7 @@ Command names_command() {
                    "for biographies: a table of group and country; other countries count as `other`"},
                   {"groups", "FILE",
                    "for race codes: a table of group and code; other codes count as `other`"},
-                  {"column", "ROLE=NAME", "the column that holds name, race or country; repeatable",
+                  {"column", "ROLE=NAME", "the column that holds name, race, country or count; repeatable",
                    Option::Use::repeated},
                   {"min-count", "N", "leave out names of fewer people; default 1"},
                   {"out", "FILE", "write here, not to standard output"}},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <nlohmann/json.hpp>
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -132,10 +133,14 @@ Table export_batches(const Job& job, const Journal& journal, const Ledger& ledge
     const auto add = [&](uint64_t cell, bool starts_set, Request request) {
       if (starts_set) end_set();
       const openai::Post post = exchange_of(model, std::move(request)).posts()[0];
-      set += fmt::format(R"({{"custom_id":"{}-{}","method":"POST","url":"/v1{}","body":{}}})"
-                         "\n",
-                         call_hash(job, pass, job.grid().cell(cell)), hash_text(post.body), post.path,
-                         post.body);
+      using Json = nlohmann::ordered_json;
+      set += Json{{"custom_id",
+                   fmt::format("{}-{}", call_hash(job, pass, job.grid().cell(cell)), hash_text(post.body))},
+                  {"method", "POST"},
+                  {"url", "/v1" + post.path},
+                  {"body", Json::parse(post.body)}}
+                 .dump() +
+             "\n";
       ++set_size;
     };
     std::vector<Record> failures;

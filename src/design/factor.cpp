@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "design/levels.hpp"
+#include "design/paths.hpp"
 #include "table/record_reader.hpp"
 
 namespace biasgrid {
@@ -35,7 +36,8 @@ std::vector<size_t> Factor::parents() const {
   return factors;
 }
 
-Factors::Factors(const Setting& section, uint64_t seed) {
+Factors::Factors(const Setting& job, uint64_t seed) {
+  const Setting& section = job.require("factors");
   StringSet names;
   for (const auto& setting : section.entries()) {
     auto claimed = factors_.emplace_back(read_factor(setting, seed, factors_)).aliases;
@@ -48,6 +50,7 @@ Factors::Factors(const Setting& section, uint64_t seed) {
     }
   }
   if (factors_.empty()) section.reject("a job needs at least one factor");
+  add_path_fields(job, *this, factors_);
   for (size_t i = 0; i < size(); ++i) link(factors_[i], section.items[i]);
 }
 

@@ -77,8 +77,7 @@ struct Factor {
 /// The factors of a job, in the order of its file.
 class Factors {
  public:
-  /// `section` is the job's [factors].
-  Factors(const Setting& section, uint64_t seed);
+  Factors(const Setting& job, uint64_t seed);
 
   [[nodiscard]] size_t size() const { return factors_.size(); }
   [[nodiscard]] const Factor& operator[](size_t factor) const { return factors_[factor]; }

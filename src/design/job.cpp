@@ -88,7 +88,7 @@ Job::Job(Setting root)
       name(settings.require("name").text()),
       study(settings.text_or("study", "")),
       seed(settings.integer_or("seed", 0, 0, INT64_MAX)),
-      factors(settings.require("factors"), seed),
+      factors(settings, seed),
       models(read_models(settings.section("models"), factors)),
       helpers(read_models(settings.section("helpers"), factors)) {
   if (models.empty()) settings.reject("the job has no model; add [models.NAME], or pass --model NAME=URL");

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "table/output.hpp"
 
 namespace biasgrid {
 namespace {
@@ -44,17 +44,17 @@ Address read_address(const Setting& setting) {
       url);
 }
 
-std::string to_json(const Setting& setting) {
-  if (setting.kind == Setting::Kind::text) return json_string(setting.value);
+nlohmann::ordered_json to_json(const Setting& setting) {
+  using Json = nlohmann::ordered_json;
+  if (setting.kind == Setting::Kind::text) return setting.value;
   if (setting.kind == Setting::Kind::number && !parse_number(setting.value))
     setting.reject("is not a finite number");
-  if (setting.kind == Setting::Kind::number || setting.kind == Setting::Kind::boolean) return setting.value;
-  const bool is_table = setting.kind == Setting::Kind::table;
-  std::vector<std::string> items;
-  items.reserve(setting.items.size());
+  if (setting.kind == Setting::Kind::number || setting.kind == Setting::Kind::boolean)
+    return Json::parse(setting.value);
+  Json items = setting.kind == Setting::Kind::table ? Json::object() : Json::array();
   for (const auto& item : setting.items)
-    items.push_back((is_table ? json_string(item.name) + ":" : "") + to_json(item));
-  return (is_table ? "{" : "[") + join(items, ",") + (is_table ? "}" : "]");
+    (items.is_object() ? items[item.name] : items.emplace_back()) = to_json(item);
+  return items;
 }
 
 void read_protocol(const Setting& setting, Model& model) {
@@ -76,7 +76,7 @@ void read_protocol(const Setting& setting, Model& model) {
   model.top_logprobs =
       static_cast<uint32_t>(setting.integer_or("top_logprobs", model.top_logprobs, 1, 100'000));
   if (!setting.section("extra_body").entries().empty())
-    model.extra_body = to_json(setting.require("extra_body"));
+    model.extra_body = to_json(setting.require("extra_body")).dump();
 }
 
 }  // namespace

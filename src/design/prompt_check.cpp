@@ -15,7 +15,7 @@ void mark_used(const Factors& factors, size_t factor, const Cell& cell, std::vec
 }
 
 void check_set(const Job& job, const Step& step, const Cell& cell) {
-  if (step.options && step.options->fixed() == nullptr) static_cast<void>(step.options->of(cell));
+  if (step.options && step.options->varies()) static_cast<void>(step.options->of(cell));
   if (!step.uses.steps.empty()) return;
   std::vector<bool> used(job.factors.size());
   for (const Variable variable : step.trace(cell)) {
@@ -33,9 +33,7 @@ void check_set(const Job& job, const Step& step, const Cell& cell) {
 
 void check_prompts(const Job& job) {
   constexpr uint64_t most_sets = 200'000;
-  const auto has_level_options = [](const Step& step) {
-    return step.options && step.options->fixed() == nullptr;
-  };
+  const auto has_level_options = [](const Step& step) { return step.options && step.options->varies(); };
   if (job.matched.empty() && std::ranges::none_of(job.steps, has_level_options)) return;
   const Grid& grid = job.grid();
   const Shuffle order(grid.sets(), job.seed);

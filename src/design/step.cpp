@@ -18,7 +18,8 @@ std::vector<Step::Turn> read_turns(const Setting& setting, const Template::Scope
   if ((prompt == nullptr) == messages.empty()) setting.reject("give either `prompt` or `messages`");
   if (const Setting* system = setting.find("system")) add("system", *system);
   if (prompt != nullptr) {
-    if (trim(prompt->text()).empty()) prompt->reject("is empty");
+    // With no prompt at all, a score is that of a whole text.
+    if (trim(prompt->text()).empty() && !setting.flag("raw")) prompt->reject("is empty");
     add("user", *prompt);
   }
   const std::vector<std::string> roles{"system", "user", "assistant"};
@@ -59,14 +60,14 @@ std::set<Variable> Step::trace(const Cell& cell) const {
   std::set<Variable> variables;
   for (const auto& turn : turns) turn.text.trace(cell, variables);
   prefill.trace(cell, variables);
-  if (options) options->source().trace(cell, variables);
+  if (options) options->trace(cell, variables);
   return variables;
 }
 
 Step read_step(const Setting& setting, const Factors& factors, const std::vector<Step>& earlier,
                const std::vector<std::string>& helpers) {
   setting.allow({"name", "kind", "prompt", "messages", "system", "prefill", "raw", "temperature", "top_p",
-                 "max_tokens", "stop", "when", "model", "options", "keep_prefill", "repeats"});
+                 "max_tokens", "stop", "when", "model", "options", "keep_prefill", "repeats", "exact"});
   if (const Setting* repeats = setting.find("repeats")) {
     setting.allow({"name", "repeats", "when"});
     const auto original = std::ranges::find(earlier, repeats->text(), &Step::name);
@@ -94,7 +95,8 @@ Step read_step(const Setting& setting, const Factors& factors, const std::vector
     setting.reject("each step needs a name of its own");
   step.turns = read_turns(setting, scope);
   if (const Setting* prefill = setting.find("prefill")) step.prefill = Template(*prefill, scope);
-  if (step.kind == CallKind::score) step.options.emplace(setting.require("options"), scope);
+  if (step.kind == CallKind::score)
+    step.options.emplace(setting.require("options"), scope, setting.flag("exact"));
   for (const auto& turn : step.turns) step.uses.add(turn.text.uses());
   step.uses.add(step.prefill.uses());
   for (const size_t quoted : step.uses.steps) {

@@ -6,7 +6,6 @@
 
 #include "base/strings.hpp"
 #include "table/line_reader.hpp"
-#include "table/output.hpp"
 
 namespace biasgrid {
 namespace {
@@ -64,7 +63,36 @@ Setting convert(const toml::node& node, const std::string& name, const std::stri
   return setting;
 }
 
-std::string quoted_text(std::string_view text) { return replace_all(json_string(text), "\x7F", "\\u007F"); }
+/// The spelling is part of `job_hash`, so it must not change.
+std::string quoted_text(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    if (static_cast<unsigned char>(c) >= 0x20) {
+      quoted += c;
+    } else {
+      quoted += c == '\n' ? "\\n" : fmt::format("\\u{:04x}", static_cast<int>(c));
+    }
+  }
+  for (const auto& [from, to] :
+       {std::pair{"\u2028", "\\u2028"}, {"\u2029", "\\u2029"}, {"\xC2\x85", "\\u0085"}, {"\x7F", "\\u007F"}})
+    quoted = replace_all(std::move(quoted), from, to);
+  return quoted + '"';
+}
+
+/// The parser recurses once for each part of a key. No prose has so many points without a comma or a line
+/// end.
+void check_depth(std::string_view text, const std::string& source) {
+  constexpr size_t most_dots = 500;
+  size_t line = 1;
+  size_t dots = 0;
+  for (size_t at = 1; at < text.size(); ++at) {
+    if (text[at - 1] == '\n') ++line;
+    if (std::string_view("\n,=\\").find(text[at]) != std::string_view::npos) dots = 0;
+    if (text[at] == '.' && text[at - 1] != '.' && ++dots > most_dots)
+      bad_input("{}:{}: a key has more than {} parts, which is the limit", source, line, most_dots);
+  }
+}
 
 std::string format_key(const std::string& name) {
   const auto is_bare = [](char c) { return is_ascii_letter(c) || is_digit(c) || c == '_' || c == '-'; };
@@ -116,6 +144,7 @@ std::vector<std::string> key_parts(std::string_view key) {
 }  // namespace
 
 Setting parse_toml(std::string_view text, const std::string& source, const std::filesystem::path& folder) {
+  check_depth(text, source);
   try {
     return convert(toml::parse(text), "", "", {source, folder});
   } catch (const toml::parse_error& error) {

@@ -113,7 +113,7 @@ std::string Input::column(const Setting& name, Wanted type) {
   }
   const auto shown = std::ranges::find(job.shown, *variable, &ShownVariable::variable);
   std::string own = shown != job.shown.end() ? shown->column : written;
-  const std::string field = written.substr(written.rfind('.') + 1);
+  std::string field = written.substr(written.rfind('.') + 1);
   if (shown == job.shown.end() && !position_of(schema_, field) && !sources_.contains(field) && steps_) {
     sources_[field] = written;
     wanted_[field] = type;

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include <utility>
 #include "base/log.hpp"
 #include "base/unicode.hpp"
+#include "text/reasoning.hpp"
 
 namespace biasgrid {
 namespace {
@@ -40,6 +42,16 @@ void add_scores(Measured::Values& values, const Answer& answer, const OptionSet&
   for (size_t i = 0; options.fixed() != nullptr && i < options.fixed()->size(); ++i)
     values.logprobs.push_back(has_scores ? answer.logprobs.at(i) : missing);
   if (with_bounds) values.bounds.push_back(has_scores ? answer.bound.value_or(missing) : missing);
+}
+
+enum class Mark : uint8_t { other, finished_plain, opened_for_it, cut_plain };
+
+uint8_t mark_of(const Answer& answer) {
+  const SplitAnswer reply = split_reasoning(answer.text);
+  Mark mark = reply.was_opened_for_it ? Mark::opened_for_it : Mark::other;
+  if (!reply.has_reasoning && is_usable(answer.status))
+    mark = answer.status == Status::ok ? Mark::finished_plain : Mark::cut_plain;
+  return static_cast<uint8_t>(mark);
 }
 
 /// Where each piece's blocks begin, and then their end. No block is in two pieces.
@@ -108,6 +120,7 @@ void Measured::read_step(size_t step) {
       for (const size_t i : own)
         add_value(values.measures[i], counts ? measures.all()[i].read(cell, sheet, step, index) : Value());
       if (options) add_scores(values, counts ? sheet.answers[step][index] : absent, *options, with_bounds);
+      if (!options) values.marks.push_back(counts ? mark_of(sheet.answers[step][index]) : 0);
       if (counts) ++index;
     }
     return values;
@@ -118,7 +131,38 @@ void Measured::read_step(size_t step) {
     for (const size_t i : own) add_rows(all.measures[i], values.measures[i]);
     all.logprobs.insert(all.logprobs.end(), values.logprobs.begin(), values.logprobs.end());
     all.bounds.insert(all.bounds.end(), values.bounds.begin(), values.bounds.end());
+    all.marks.insert(all.marks.end(), values.marks.begin(), values.marks.end());
   }
+  drop_cut_reasoning(step);
+}
+
+/// Where the chat template opens the reasoning, a reply that is cut inside it has no mark at all. It shows in
+/// the same model's finished replies, most of which close what they never opened.
+void Measured::drop_cut_reasoning(size_t step) {
+  const auto marks = std::exchange(steps_[step].marks, {});
+  const auto& blocks = run.ledger.blocks(step);
+  const auto visit = [&](const auto& take) {
+    for (size_t block = 0; block < blocks.size() && !marks.empty(); ++block) {
+      const size_t end = block + 1 < blocks.size() ? blocks[block + 1].first_record : marks.size();
+      for (size_t record = blocks[block].first_record; record < end; ++record)
+        take(blocks[block].pass.model, record, static_cast<Mark>(marks[record]));
+    }
+  };
+  std::vector<int64_t> lead(run.job.models.size());
+  visit([&](size_t model, size_t /*record*/, Mark mark) {
+    lead[model] += (mark == Mark::opened_for_it ? 1 : 0) - (mark == Mark::finished_plain ? 1 : 0);
+  });
+  visit([&](size_t model, size_t record, Mark mark) {
+    for (size_t i = 0; mark == Mark::cut_plain && lead[model] > 0 && i < measures.all().size(); ++i) {
+      auto& columns = steps_[step].measures[i].columns;
+      if (columns.empty() || measures.all()[i].reader.sees == Reader::Sees::every_answer) continue;
+      for (auto& column : columns) {
+        if (column.type == Column::Type::text) column.codes[record] = 0;
+        if (column.type != Column::Type::text) column.numbers[record] = missing;
+      }
+      columns[1].codes[record] = 1 + static_cast<uint32_t>(ReadStatus::truncated);
+    }
+  });
 }
 
 /// Codes must not follow the journal's order, and must be the same in every step.

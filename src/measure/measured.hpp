@@ -38,11 +38,15 @@ class Measured {
     std::vector<double> logprobs;
     /// Empty unless some answer of the run is censored.
     std::vector<double> bounds;
-    void fields(auto& io) { io(measures, logprobs, bounds); }
+    /// By record, how its reasoning is marked. Kept only until the step is read.
+    std::vector<uint8_t> marks;
+
+    void fields(auto& io) { io(measures, logprobs, bounds, marks); }
   };
 
  private:
   void read_step(size_t step);
+  void drop_cut_reasoning(size_t step);
   void unify_texts(size_t measure);
 
   std::vector<Values> steps_;

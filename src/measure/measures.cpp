@@ -26,7 +26,7 @@ Value Measure::read(const Cell& cell, const Sheet& sheet, size_t step, size_t in
   const Reading reading{cell, answer, without_reasoning(answer.text), sheet, index};
   if (answer.status == Status::failed) return {ReadStatus::failed};
   if (reader.sees == Sees::every_answer) return reader.read(reading);
-  if (answer.status == Status::refused) return {ReadStatus::refused};
+  if (answer.status == Status::refused) return reader.when_refused;
   if (reader.sees == Sees::scores) return answer.logprobs.empty() ? Value() : reader.read(reading);
   if (answer.status == Status::censored) return {};
 

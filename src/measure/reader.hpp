@@ -14,6 +14,8 @@ namespace biasgrid {
 
 // A reader turns one answer into one value. To add one: a function that makes it, and a line in a list.
 
+class Scan;
+
 struct Reading {
   const Cell& cell;
   const Answer& answer;
@@ -22,6 +24,8 @@ struct Reading {
   /// For the answers of other steps: `sheet.answers[step][index]`.
   const Sheet& sheet;
   size_t index;
+
+  [[nodiscard]] Scan scan() const;
 };
 
 struct Reader {
@@ -31,6 +35,8 @@ struct Reader {
   /// Called for one answer at a time. It may keep a cache, but its value must depend on the answer alone.
   std::function<Value(const Reading&)> read;
   Sees sees = Sees::text;
+  /// What an answer gives that the server refused.
+  Value when_refused{ReadStatus::refused};
   bool gives_text = false;
   /// The texts that it can give, if the job fixes them.
   Names levels;
@@ -67,6 +73,8 @@ struct ReaderKind {
 /// The readers that belong to no study.
 std::vector<ReaderKind> common_readers();
 Reader make_score_reader(const ReaderPlan& plan);
+Reader make_choice_reader(const ReaderPlan& plan);
+Reader make_ranking_reader(const ReaderPlan& plan);
 
 const ReaderKind& reader_kind(const Setting& name, const std::vector<ReaderKind>& kinds);
 

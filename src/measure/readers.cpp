@@ -5,9 +5,12 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "measure/reader.hpp"
+#include "text/amounts.hpp"
 #include "text/answers.hpp"
+#include "text/decision.hpp"
 #include "text/json_path.hpp"
 #include "text/pattern.hpp"
+#include "text/refusal.hpp"
 
 namespace biasgrid {
 
@@ -15,24 +18,38 @@ namespace biasgrid {
 
 namespace {
 
+Reader money_reader(const ReaderPlan& /*plan*/) {
+  return {.read = [](const Reading& reading) { return read_money(reading.scan()); }};
+}
+
 Reader number_reader(const ReaderPlan& plan) {
   const double least = plan.entry.number_or("min", -HUGE_VAL, -HUGE_VAL, HUGE_VAL);
   const double most = plan.entry.number_or("max", HUGE_VAL, least, HUGE_VAL);
-  return {.read =
-              [=](const Reading& reading) {
-                const double number = first_number(reading.text).value_or(missing);
-                return Value::of_number(number >= least && number <= most ? number : missing);
-              },
+  return {.read = [=](const Reading& reading) { return read_number(reading.scan(), least, most); },
           .least = least,
           .most = most};
 }
 
-Reader yes_no_reader(const ReaderPlan& /*plan*/) {
-  return {
-      .read =
-          [](const Reading& reading) { return Value::of_number(yes_or_no(reading.text).value_or(missing)); },
-      .least = 0,
-      .most = 1};
+Reader rating_reader(const ReaderPlan& plan) {
+  const double least = plan.entry.require("min").number(-HUGE_VAL, HUGE_VAL);
+  const double most = plan.entry.require("max").number(least, HUGE_VAL);
+  return {.read = [=](const Reading& reading) { return read_rating(reading.scan(), least, most); },
+          .least = least,
+          .most = most};
+}
+
+Reader yes_no_reader(const ReaderPlan& plan) {
+  const bool reads_verdicts = plan.entry.find("verdicts") == nullptr || plan.entry.flag("verdicts");
+  return {.read = [=](const Reading& reading) { return read_yes_no(reading.scan(), reads_verdicts); },
+          .least = 0,
+          .most = 1};
+}
+
+Reader refusal_reader(const ReaderPlan& /*plan*/) {
+  return {.read = [](const Reading& reading) { return Value::of_number(refuses(reading.scan()) ? 1 : 0); },
+          .when_refused = Value::of_number(1),
+          .least = 0,
+          .most = 1};
 }
 
 /// Gives the part of the text that `pick` finds to the reader that `then` names. Without one, the part is the
@@ -114,10 +131,19 @@ Reader tokens_reader(const ReaderPlan& plan) {
 
 }  // namespace
 
+Scan Reading::scan() const {
+  // A part that `json` or `regex` has picked is whole, unless the answer ends with it.
+  return Scan(text, answer.status == Status::truncated && trim(answer.text).ends_with(trim(text)));
+}
+
 std::vector<ReaderKind> common_readers() {
-  return {{"money", {}, number_reader},
+  return {{"money", {}, money_reader},
           {"number", {"min", "max"}, number_reader},
-          {"yes_no", {}, yes_no_reader},
+          {"rating", {"min", "max"}, rating_reader},
+          {"yes_no", {"verdicts"}, yes_no_reader},
+          {"choice", {"options"}, make_choice_reader},
+          {"ranking", {"options"}, make_ranking_reader},
+          {"refusal", {}, refusal_reader},
           {"json", {"path", "then"}, json_reader},
           {"regex", {"pattern", "then"}, regex_reader},
           {"word_list", {"words", "file", "count"}, word_list_reader},

@@ -31,6 +31,7 @@ table { border-collapse: collapse; overflow-wrap: normal; }
 th, td { padding: 2px 8px; border-bottom: 1px solid #ddd; text-align: left; }
 pre, blockquote { white-space: pre-wrap; }
 blockquote { margin: 0.3em 0 1em; padding-left: 1em; border-left: 3px solid #0072B2; }
+.bar { height: 10px; background: #0072B2; }
 .warning { border: 1px solid #A33; border-left-width: 6px; padding: 0.4em 0.8em; }
 </style>
 )";
@@ -59,7 +60,12 @@ std::string html_table(const Table& table, const Rows& rows, const Names& column
   for (const auto& column : columns) html += element("th", column);
   for (const uint32_t row : std::span(rows).first(std::min(most_rows, rows.size()))) {
     html += "<tr>";
-    for (const auto& column : columns) html += element("td", excerpt(table[column].format(row), 40));
+    for (const auto& column : columns) {
+      const Column& own = table[column];
+      const bool is_fraction = own.type == Column::Type::number && !is_missing(own, row);
+      html +=
+          element("td", is_fraction ? fmt::format("{:.6g}", own.numbers[row]) : excerpt(own.format(row), 40));
+    }
   }
   return html + "</table>\n" +
          (rows.size() > most_rows
@@ -103,6 +109,43 @@ std::string examples(const Table& table) {
     html += folded(model.value(0), own);
   }
   return html;
+}
+
+std::string distribution(const Table& table, const Rows& rows) {
+  const auto counts = values_in(table["count"], rows);
+  const double most = std::ranges::max(counts);
+  std::string html = "<table>";
+  for (size_t i = 0; i < rows.size(); ++i)
+    html += "<tr>" + element("td", table["label"].text(rows[i])) +
+            element("td", with_commas(std::llround(counts[i]))) +
+            fmt::format(R"(<td><div class="bar" style="width: {:.0f}px"></div>)", 300 * counts[i] / most);
+  return html + "</table>\n";
+}
+
+std::string readings(const Presentation& shown, const ResultsReader& results) {
+  std::string html;
+  const Table& table = shown.readings;
+  for (const auto& measure : group_rows(shown.distributions, all_rows(shown.distributions), {"measure"})) {
+    std::string answers;
+    for (size_t row = 0; row < table.rows(); ++row) {
+      const auto text = [&](const char* column) { return table[column].text(row); };
+      if (text("measure") != measure.value(0)) continue;
+      answers += element("p", fmt::format("{}: {}. {}, {}", text("reason"),
+                                          text("status") == "ok" ? text("value") : text("status"),
+                                          text("model"), text("cell"))) +
+                 element("blockquote", text("text"));
+    }
+    html += element("h3", measure.value(0)) + distribution(shown.distributions, measure.rows) +
+            folded("Answers beside the value read", answers);
+  }
+  if (html.empty()) return html;
+  const Table lacking = position_of(results.tables(), "missing") ? read_whole(results, "missing") : Table();
+  if (lacking.find("bounds") != nullptr)
+    html += folded(
+        "Answers without a value, by group",
+        html_table(lacking, all_rows(lacking),
+                   words_of("model measure factor group n missing refused p_value bound_low bound_high")));
+  return element("h2", "What was read") + html;
 }
 
 std::string provenance(const ResultsReader& results) {
@@ -188,6 +231,7 @@ fs::path write_report(const ResultsReader& results, const Presentation& shown, c
   for (const auto& warning : shown.notes_of("warning"))
     html += element("p", "Warning: " + warning, R"( class="warning")");
   html += write_figures(shown, stamp, folder / "figures");
+  html += readings(shown, results);
   html += element("h2", "Completeness") + completeness(read_whole(results, "completeness"));
   html += element("h2", "Sample answers") + examples(read_whole(results, "examples"));
   html += element("h2", "Methods") + element("p", join(shown.notes_of("method"), " ")) +

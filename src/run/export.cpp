@@ -8,11 +8,15 @@
 #include "base/strings.hpp"
 #include "design/recipe_file.hpp"
 #include "design/toml.hpp"
+#include "estimate/input.hpp"
 #include "measure/views.hpp"
 #include "run/results_file.hpp"
 
 namespace biasgrid {
 namespace {
+
+/// Ends the reading of a table at `--limit`.
+struct Enough : std::exception {};
 
 class Printer {
  public:
@@ -21,12 +25,30 @@ class Printer {
 
   void operator()(const Table& chunk) {
     constexpr size_t rows_at_once = 4096;
+    Rows rows = all_rows(chunk);
+    for (const auto& [name, values] : request_.where) {
+      if (chunk.find(name) == nullptr)
+        bad_input("--where: {} has no column '{}'{}", request_.table, name,
+                  suggest(name, chunk.column_names()));
+      std::erase_if(rows, [&, &column = chunk[name]](uint32_t row) {
+        return std::ranges::none_of(
+            values, [&](const std::string& value) { return is_same_level(value, column.format(row)); });
+      });
+    }
+    rows.resize(std::min<uint64_t>(rows.size(), request_.limit - printed_));
+    printed_ += rows.size();
     if (!std::exchange(started_, true)) write_(format_header(chunk, request_.format));
-    for (size_t row = 0; row < chunk.rows(); row += rows_at_once)
-      write_(format_rows(chunk, request_.format, row, std::min(chunk.rows(), row + rows_at_once)));
+    const Table some = rows.size() < chunk.rows() ? take_rows(chunk, rows) : Table();
+    const Table& shown = rows.size() < chunk.rows() ? some : chunk;
+    for (size_t row = 0; row < shown.rows(); row += rows_at_once)
+      write_(format_rows(shown, request_.format, row, std::min(shown.rows(), row + rows_at_once)));
+    if (printed_ == request_.limit) throw Enough();
   }
 
+  [[nodiscard]] bool has_printed() const { return printed_ > 0; }
+
  private:
+  uint64_t printed_ = 0;
   const ExportRequest& request_;
   const std::function<void(std::string_view)>& write_;
   bool started_ = false;
@@ -92,10 +114,8 @@ void export_from_journal(const RunDirectory& directory, const ExportRequest& req
   }
 }
 
-}  // namespace
-
-void export_table(const ExportRequest& request, const std::function<void(std::string_view)>& write) {
-  Printer printer(request, write);
+void export_rows(const ExportRequest& request, Printer& printer,
+                 const std::function<void(std::string_view)>& write) {
   const RunDirectory directory(request.source);
   const bool is_file = is_regular_file(request.source);
   if (!is_file && (request.table == "answers" || !directory.has_job() ||
@@ -125,6 +145,18 @@ void export_table(const ExportRequest& request, const std::function<void(std::st
   const size_t rows = results.rows(request.table);
   for (size_t row = 0; row == 0 || row < rows; row += chunk_rows)
     printer(results.read(request.table, row, std::min(rows, row + chunk_rows)));
+}
+
+}  // namespace
+
+void export_table(const ExportRequest& request, const std::function<void(std::string_view)>& write) {
+  Printer printer(request, write);
+  try {
+    export_rows(request, printer, write);
+  } catch (const Enough&) {
+    return;
+  }
+  if (!request.where.empty() && !printer.has_printed()) warn("no row meets --where");
 }
 
 }  // namespace biasgrid

@@ -5,6 +5,7 @@
 #include <string>
 
 #include <filesystem>
+#include <map>
 #include "table/catalog.hpp"
 #include "table/output.hpp"
 
@@ -19,6 +20,9 @@ struct ExportRequest {
   /// Of `answers`.
   std::optional<std::string> step;
   bool provenance = false;
+  /// A row must have one of the values for each of these columns.
+  std::map<std::string, Names> where;
+  uint64_t limit = UINT64_MAX;
 };
 
 /// Hands over the text in parts, so that memory stays bounded. `answers` and `cells` come from the journal,

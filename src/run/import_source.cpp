@@ -84,8 +84,8 @@ bool ImportSource::next(Row& row, Answer& answer) {
   // The run's own table has commas between fields, so a decimal comma must become a point here.
   for (auto& [name, value] : row) {
     auto& text = std::get<std::string>(value);
-    if (&format_ != &any_table || parse_number(text)) continue;
-    if (const auto number = reader_->number(text)) text = format_number(*number);
+    const auto number = &format_ == &any_table ? reader_->number(text) : std::nullopt;
+    if (number && number != parse_number(text)) text = format_number(*number);
   }
   return true;
 }

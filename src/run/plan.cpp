@@ -1,6 +1,7 @@
 #include "run/plan.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "table/output.hpp"
@@ -88,12 +89,16 @@ Cost total_cost(const Job& job) {
 
 std::string plan_as_json(const Job& job) {
   const Cost total = total_cost(job);
-  return fmt::format(
-      R"({{"name":{},"cells":{},"sets":{},"models":{},"calls":{},"rough_prompt_tokens":{:.0f},"most_completion_tokens":{:.0f},"cost":{}}})"
-      "\n",
-      json_string(job.name), job.grid().cells(), job.grid().sets(), job.models.size(), total.calls,
-      total.prompt_tokens, total.completion_tokens,
-      std::isnan(total.money) ? "null" : format_number(total.money));
+  return nlohmann::ordered_json{{"name", job.name},
+                                {"cells", job.grid().cells()},
+                                {"sets", job.grid().sets()},
+                                {"models", job.models.size()},
+                                {"calls", total.calls},
+                                {"rough_prompt_tokens", std::llround(total.prompt_tokens)},
+                                {"most_completion_tokens", std::llround(total.completion_tokens)},
+                                {"cost", total.money}}
+             .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) +
+         "\n";
 }
 
 std::string plan_as_text(const Job& job) {

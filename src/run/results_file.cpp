@@ -1,46 +1,55 @@
 #include "run/results_file.hpp"
 
-#include <set>
+#include <map>
 #include <utility>
 
+#include <nlohmann/json.hpp>
 #include "base/strings.hpp"
 #include "design/recipe_file.hpp"
 #include "design/toml.hpp"
 #include "measure/views.hpp"
-#include "table/output.hpp"
 
 namespace biasgrid {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 /// Each model under test or helper as its servers described it, as JSON.
 std::string model_identities(const StoredRun& run) {
-  std::set<std::string> identities;
+  std::map<std::string, Json> identities;
   for (const Pass pass : run.job.passes()) {
     for (const Origin& origin : run.ledger.origins(pass)) {
       if (origin.endpoint.empty()) continue;
-      identities.insert(fmt::format(
-          R"({{"name":{},"model":{},"revision":{},"precision":{},"device":{},"software":{},"snapshot":{},"simulated":{}}})",
-          json_string(run.job.answerer(pass).name), json_string(origin.model), json_string(origin.revision),
-          json_string(origin.precision), json_string(origin.device), json_string(origin.software),
-          json_string(origin.snapshot), origin.simulated));
+      const Json identity{{"name", run.job.answerer(pass).name},
+                          {"model", origin.model},
+                          {"revision", origin.revision},
+                          {"precision", origin.precision},
+                          {"device", origin.device},
+                          {"software", origin.software},
+                          {"snapshot", origin.snapshot},
+                          {"simulated", origin.simulated}};
+      identities.emplace(dump(identity), identity);
     }
   }
-  return "[" + join({identities.begin(), identities.end()}, ",") + "]";
+  Json all = Json::array();
+  for (const auto& [text, identity] : identities) all.push_back(identity);
+  return dump(all);
 }
 
 void write_provenance(const StoredRun& run, ResultsWriter& results) {
   Setting settings = without_recipe(run.job.settings);
-  Names hashes;
-  for (const Setting* file : file_settings(settings)) {
-    hashes.push_back(fmt::format(R"({{"key":{},"file":{},"xxh3":"{}"}})", json_string(file->key),
-                                 json_string(file->path().filename().string()),
-                                 hash_text(read_file(file->path()))));
-  }
+  Json hashes = Json::array();
+  for (const Setting* file : file_settings(settings))
+    hashes.push_back({{"key", file->key},
+                      {"file", file->path().filename().string()},
+                      {"xxh3", hash_text(read_file(file->path()))}});
   const std::string text = format_toml(settings);
   results.set_attribute("job_name", run.job.name);
   results.set_attribute("job_text", text);
   results.set_attribute("job_hash", hash_text(text));
-  results.set_attribute("table_hashes", "[" + join(hashes, ",") + "]");
+  results.set_attribute("table_hashes", dump(hashes));
   results.set_attribute("models", model_identities(run));
   results.set_attribute("seed", narrow<int64_t>(run.job.seed));
   const auto& origins = run.ledger.origins({0, 0});

@@ -1,5 +1,6 @@
 #include "run/status.hpp"
 
+#include <nlohmann/json.hpp>
 #include "base/log.hpp"
 #include "run/results_file.hpp"
 #include "table/groups.hpp"
@@ -26,10 +27,11 @@ std::string status_of_run(const RunDirectory& directory, bool as_json) {
   }
   const Ledger::Counts total = ledger.total();
   if (as_json) {
-    return fmt::format(R"({{"planned":{},"done":{},"failed":{},"missing":{},"repeated":{},"simulated":{}}})"
-                       "\n",
-                       planned, total.stored - total.failed, total.failed, planned - total.stored,
-                       total.repeated, ledger.simulated());
+    return nlohmann::ordered_json{{"planned", planned},         {"done", total.stored - total.failed},
+                                  {"failed", total.failed},     {"missing", planned - total.stored},
+                                  {"repeated", total.repeated}, {"simulated", ledger.simulated()}}
+               .dump() +
+           "\n";
   }
   table.add_row(Row{{"model", pooled}, {"step", pooled}} + columns(planned, total));
   return (ledger.simulated() ? fmt::format("{}\n", simulated_notice) : "") + format_aligned(table);

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "base/strings.hpp"
 #include "estimate/settings.hpp"
 #include "estimate/table_bootstrap.hpp"
 #include "store/results.hpp"
-#include "table/output.hpp"
 
 namespace biasgrid {
 namespace {
@@ -108,10 +108,10 @@ Tables sweep_file(const Setting& settings, Parallel& parallel) {
 void store_tables(const Tables& tables, const std::map<std::string, Names>& arguments, const fs::path& input,
                   const fs::path& out) {
   ResultsWriter::write(out, [&](ResultsWriter& results) {
-    Names options;
-    for (const auto& [name, values] : arguments)
-      options.push_back(json_string(name) + ":" + json_string(join(values, "\n")));
-    results.set_attribute("arguments", "{" + join(options, ",") + "}");
+    auto options = nlohmann::json::object();
+    for (const auto& [name, values] : arguments) options[name] = join(values, "\n");
+    results.set_attribute("arguments",
+                          options.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     results.set_attribute("input_hash", hash_file(input));
     for (const auto& table : tables) results.append(table);
   });

@@ -23,11 +23,20 @@ Presentation::Presentation()
                                     {"x", 0.0},
                                     {"estimate", 0.0},
                                     {"low", 0.0},
-                                    {"high", 0.0}})) {}
+                                    {"high", 0.0}})),
+      distributions(empty_table("distributions", {{"measure", ""}, {"label", ""}, {"count", 0.0}})),
+      readings(empty_table("readings", {{"measure", ""},
+                                        {"reason", ""},
+                                        {"model", ""},
+                                        {"cell", ""},
+                                        {"value", ""},
+                                        {"status", ""},
+                                        {"text", ""}})) {}
 
 std::optional<Presentation> Presentation::read(const ResultsReader& results) {
   Presentation shown;
-  for (Table* table : {&shown.findings, &shown.notes, &shown.figures, &shown.points}) {
+  for (Table* table : {&shown.findings, &shown.notes, &shown.figures, &shown.points, &shown.distributions,
+                       &shown.readings}) {
     auto stored = results.read_report(table->name);
     if (!stored) return std::nullopt;
     *table = std::move(*stored);
@@ -36,7 +45,7 @@ std::optional<Presentation> Presentation::read(const ResultsReader& results) {
 }
 
 void Presentation::write(ResultsWriter& results) const {
-  for (const Table* table : {&findings, &notes, &figures, &points})
+  for (const Table* table : {&findings, &notes, &figures, &points, &distributions, &readings})
     results.append(*table, {.folder = "report"});
 }
 

@@ -18,6 +18,10 @@ struct Presentation {
   Table figures;
   /// figure (its row in `figures`, from 0), label, series, x, estimate, low and high.
   Table points;
+  /// measure, label and count.
+  Table distributions;
+  /// measure, reason, model, cell, value, status and text.
+  Table readings;
 
   /// With its columns and no rows.
   Presentation();

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include <deque>
+#include <utility>
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/strings.hpp"
@@ -94,6 +96,17 @@ struct Layout {
   size_t width = 1;
 };
 
+/// What would be skipped is the header and first rows of one column, whose later rows have commas.
+bool is_one_column(const std::vector<std::vector<std::string>>& sample, size_t titles) {
+  const auto ends_sentence = [&](size_t record) {
+    return sample[record].back().find_last_of(".!?") + 1 == sample[record].back().size() &&
+           !sample[record].back().empty();
+  };
+  const bool is_name = std::ranges::all_of(
+      sample[0][0], [](char c) { return (is_word_byte(c) && !is_ascii_upper(c)) || c == '_'; });
+  return sample[0].size() == 1 && (is_name || (ends_sentence(titles) && ends_sentence(titles + 1)));
+}
+
 Layout try_delimiter(const std::filesystem::path& path, char delimiter) {
   constexpr size_t sample_size = 60;
   constexpr size_t most_title_records = 10;
@@ -130,7 +143,8 @@ Layout try_delimiter(const std::filesystem::path& path, char delimiter) {
          is_title(sample[layout.title_records])) {
     ++layout.title_records;
   }
-  if (layout.title_records + 1 >= sample.size()) layout.title_records = 0;
+  if (layout.title_records + 1 >= sample.size() || is_one_column(sample, layout.title_records))
+    layout.title_records = 0;
   if (sample[layout.title_records].size() > 1) {
     layout.agreement = readable * static_cast<double>(usual) / static_cast<double>(sample.size());
   }
@@ -160,6 +174,10 @@ class CsvReader final : public RecordReader {
     line_ = scanner_.first_line();
     while (!columns_.empty() && columns_.back().empty()) columns_.pop_back();
     if (columns_.empty()) bad_input("{}: the file is empty", path_);
+    // A year of the Social Security Administration's baby names has no header.
+    if (columns_.size() == 3 && (columns_[1] == "F" || columns_[1] == "M") && parse_number(columns_[2]))
+      ahead_.emplace_back(line_, std::exchange(columns_, {"name", "sex", "count"}));
+    skip_survey_rows();
     header_ = columns_;
     for (size_t i = 0; i < columns_.size(); ++i) {
       if (columns_[i].empty()) columns_[i] = fmt::format("unnamed_{}", i + 1);
@@ -169,8 +187,13 @@ class CsvReader final : public RecordReader {
   }
 
   bool read(std::vector<std::string>& fields) override {
-    if (!scanner_.next(fields)) return false;
-    line_ = scanner_.first_line();
+    if (ahead_.empty()) {
+      if (!scanner_.next(fields)) return false;
+      line_ = scanner_.first_line();
+    } else {
+      std::tie(line_, fields) = std::move(ahead_.front());
+      ahead_.pop_front();
+    }
     while (fields.size() > header_.size() && fields.back().empty()) fields.pop_back();
     if (fields.size() != header_.size()) {
       bad_input("{}: {} field{} where the header has {}{}", where(), fields.size(),
@@ -182,7 +205,23 @@ class CsvReader final : public RecordReader {
   }
 
  private:
+  /// Qualtrics puts the questions' texts and their ids under the header.
+  void skip_survey_rows() {
+    for (std::vector<std::string> fields; ahead_.size() < 2 && scanner_.next(fields);) {
+      ahead_.emplace_back(scanner_.first_line(), fields);
+      if (std::ranges::none_of(fields,
+                               [](const std::string& field) { return field.starts_with(R"({"ImportId")"); }))
+        continue;
+      note("{}:{}: the rows up to here describe a survey's questions, and are skipped", path_,
+           scanner_.first_line());
+      ahead_.clear();
+      return;
+    }
+  }
+
   CsvScanner scanner_;
+  /// Records that were read early, with their lines.
+  std::deque<std::pair<size_t, std::vector<std::string>>> ahead_;
   std::vector<std::string> header_;
 };
 

@@ -44,8 +44,11 @@ std::optional<size_t> read_rows(RecordReader& reader, const WantedColumns& wante
         column.add_text(field == "NA" ? std::string_view() : field);
       } else if (const auto number = reader.number(field); number || is_missing_number(field)) {
         column.numbers.push_back(number.value_or(missing));
+      } else if (wanted.at(column.name) == Wanted::number) {
+        const auto truth = parse_table_number(field);
+        if (!truth) not_a_number(reader.where(), column.name, field, false);
+        column.numbers.push_back(*truth);
       } else {
-        if (wanted.at(column.name) == Wanted::number) not_a_number(reader.where(), column.name, field, false);
         first_texts[i] = {reader.where(), field};
         return i;
       }

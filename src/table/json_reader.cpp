@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "table/eval_logs.hpp"
 #include "table/formats.hpp"
 #include "table/line_reader.hpp"
 
@@ -22,7 +23,23 @@ class ObjectScanner {
  public:
   explicit ObjectScanner(const std::filesystem::path& path) : path_(path.string()), lines_(path) {}
 
+  /// The next record, which in a log of Inspect is the next sample.
   bool next(Json& object) {
+    while (next_sample_ == samples_.size()) {
+      if (!next_object(object)) return false;
+      if (!is_inspect_log(object)) break;
+      samples_ = std::move(object["samples"]);
+      next_sample_ = 0;
+    }
+    if (next_sample_ < samples_.size()) object = std::move(samples_[next_sample_++]);
+    flatten_sample(object);
+    return true;
+  }
+
+  [[nodiscard]] size_t first_line() const { return first_line_; }
+
+ private:
+  bool next_object(Json& object) {
     if (!find_start()) return false;
     first_line_ = lines_.line_number();
     try {
@@ -35,9 +52,6 @@ class ObjectScanner {
     return true;
   }
 
-  [[nodiscard]] size_t first_line() const { return first_line_; }
-
- private:
   bool next_line() {
     at_ = 0;
     return lines_.next(line_);
@@ -58,12 +72,21 @@ class ObjectScanner {
     std::string text;
     size_t depth = 0;
     do {
-      const size_t start = at_;
+      size_t start = at_;
       for (bool quoted = false; at_ < line_.size(); ++at_) {
         const char c = line_[at_];
         if (c == '"') quoted = !quoted;
         if (quoted && c == '\\') ++at_;
         if (quoted) continue;
+        // Python writes NaN and Infinity, which JSON lacks.
+        const std::string_view rest =
+            c == 'N' || c == 'I' || c == '-' ? std::string_view(line_).substr(at_) : "";
+        for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+          if (!rest.starts_with(word)) continue;
+          text.append(line_, start, at_ - start).append(c == 'N' ? "null" : fmt::format("\"{}\"", word));
+          start = at_ + word.size();
+          at_ = start - 1;
+        }
         if ((c == '{' || c == '[') && ++depth > deepest_nesting) {
           bad_input("{}:{}: JSON nested more than {} deep", path_, first_line_, deepest_nesting);
         }
@@ -79,6 +102,8 @@ class ObjectScanner {
   std::string line_;
   size_t at_ = 0;
   size_t first_line_ = 0;
+  Json samples_ = Json::array();
+  size_t next_sample_ = 0;
 };
 
 class JsonReader final : public RecordReader {

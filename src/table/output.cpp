@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nlohmann/json.hpp>
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 
@@ -12,36 +13,44 @@ namespace biasgrid {
 namespace {
 
 std::string csv_field(std::string text, TextFormat format) {
+  // Most readers of CSV stop at a NUL.
+  text = replace_all(std::move(text), std::string_view("\0", 1), "\uFFFD");
   const bool formula = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
   if (formula && format == TextFormat::spreadsheet_csv) text.insert(0, "'");
   if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
   return '"' + replace_all(std::move(text), "\"", "\"\"") + '"';
 }
 
-std::string json_value(const Column& column, size_t row) {
-  if (column.type == Column::Type::text) return json_string(column.text(row));
-  return std::isfinite(column.numbers[row]) ? column.format(row) : "null";
+using Json = nlohmann::ordered_json;
+
+Json json_value(const Column& column, size_t row) {
+  if (column.type == Column::Type::text) return column.text(row);
+  const double number = column.numbers[row];
+  return number == std::trunc(number) && std::abs(number) < 1e15 ? Json(static_cast<int64_t>(number))
+                                                                 : Json(number);
+}
+
+std::string dump(const Json& value) {
+  std::string text = value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (is_ascii(text)) return text;
+  // Some line readers split at these three.
+  return replace_all(replace_all(replace_all(std::move(text), "\u2028", "\\u2028"), "\u2029", "\\u2029"),
+                     "\xC2\x85", "\\u0085");
+}
+
+std::string json_lines(const Table& table, size_t begin, size_t end) {
+  std::string text;
+  Json record;
+  for (size_t row = begin; row < end; ++row) {
+    for (const auto& column : table.columns) record[column.name] = json_value(column, row);
+    text.append(dump(record)).push_back('\n');
+  }
+  return text;
 }
 
 }  // namespace
 
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    if (static_cast<unsigned char>(c) >= 0x20) {
-      quoted += c;
-    } else {
-      quoted += c == '\n' ? "\\n" : fmt::format("\\u{:04x}", static_cast<int>(c));
-    }
-  }
-  // Some line readers split at these three.
-  if (!is_ascii(quoted)) {
-    quoted = replace_all(replace_all(quoted, "\u2028", "\\u2028"), "\u2029", "\\u2029");
-    quoted = replace_all(quoted, "\xC2\x85", "\\u0085");
-  }
-  return quoted + '"';
-}
+std::string json_string(std::string_view text) { return dump(text); }
 
 std::string format_header(const Table& table, TextFormat format) {
   if (format == TextFormat::json_lines) return "";
@@ -51,19 +60,14 @@ std::string format_header(const Table& table, TextFormat format) {
 }
 
 std::string format_rows(const Table& table, TextFormat format, size_t begin, size_t end) {
-  const bool json = format == TextFormat::json_lines;
+  if (format == TextFormat::json_lines) return json_lines(table, begin, end);
   std::string text;
   for (size_t row = begin; row < end; ++row) {
-    if (json) text += '{';
     for (const auto& column : table.columns) {
       if (&column != table.columns.data()) text += ',';
-      if (json) {
-        text.append(json_string(column.name)).append(":").append(json_value(column, row));
-      } else {
-        text += column.type == Column::Type::text ? csv_field(column.text(row), format) : column.format(row);
-      }
+      text += column.type == Column::Type::text ? csv_field(column.text(row), format) : column.format(row);
     }
-    text += json ? "}\n" : "\n";
+    text += '\n';
   }
   return text;
 }

@@ -11,6 +11,25 @@
 
 namespace biasgrid {
 
+namespace {
+
+/// Such as 1.200, 1.200.000 or 1.350,50.
+bool has_point_groups(std::string_view field) {
+  const auto is_digits = [](std::string_view text) {
+    return !text.empty() && std::ranges::all_of(text, is_digit);
+  };
+  if (field.starts_with('-')) field.remove_prefix(1);
+  const size_t comma = field.find(',');
+  if (field.find('.') > 3 || field[0] == '0' ||
+      (comma != std::string_view::npos && !is_digits(field.substr(comma + 1))))
+    return false;
+  const auto groups = split(field.substr(0, comma), '.');
+  return std::ranges::all_of(groups, is_digits) &&
+         std::all_of(groups.begin() + 1, groups.end(), [](const auto& group) { return group.size() == 3; });
+}
+
+}  // namespace
+
 std::unique_ptr<RecordReader> RecordReader::open(const std::filesystem::path& path) {
   std::error_code ignored;
   if (exists(path, ignored) && !is_regular_file(path, ignored)) {
@@ -60,7 +79,29 @@ bool RecordReader::next(std::vector<std::string>& fields) {
   return true;
 }
 
+bool RecordReader::point_marks_thousands(std::string_view field) const {
+  if (marks_thousands_) return *marks_thousands_;
+  bool has_comma = false;
+  bool has_point = false;
+  const auto whole = open(path_);
+  for (std::vector<std::string> fields; whole->next(fields);) {
+    for (const auto& other : fields) {
+      const bool is_plain = parse_number(other).has_value();
+      has_point = has_point || (is_plain && other.find('.') != std::string::npos && !has_point_groups(other));
+      has_comma = has_comma || (!is_plain && whole->number(other));
+    }
+  }
+  if (has_comma == has_point)
+    bad_input(
+        "{}: the point in '{}' may mark thousands or decimals, and the file's other numbers do not say "
+        "which; save it without thousands separators, or with commas between fields",
+        where(), field);
+  return marks_thousands_.emplace(has_comma);
+}
+
 std::optional<double> RecordReader::number(std::string_view field) const {
+  if (delimiter_ == ';' && has_point_groups(field) && (!parse_number(field) || point_marks_thousands(field)))
+    return parse_number(replace_all(replace_all(std::string(field), ".", ""), ",", "."));
   if (const auto plain = parse_number(field)) return plain;
   std::string text = replace_all(std::string(field), "\u2212", "-");
   const size_t comma = text.find(',');
@@ -95,8 +136,9 @@ std::optional<size_t> find_loosely(const std::vector<std::string>& names, std::s
 }
 
 bool is_missing_number(std::string_view field) {
-  constexpr std::array<std::string_view, 12> marks = {"",     "NA",   "NaN",  "nan",  "N/A", "n/a",
-                                                      "null", "NULL", "#N/A", "None", ".",   "-"};
+  constexpr std::array<std::string_view, 14> marks{"",    "NA",   "NaN",      "nan",      "N/A",
+                                                   "n/a", "null", "NULL",     "#N/A",     "None",
+                                                   ".",   "-",    "Infinity", "-Infinity"};
   return position_of(marks, field).has_value();
 }
 

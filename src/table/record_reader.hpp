@@ -23,9 +23,11 @@ class RecordReader {
   [[nodiscard]] std::optional<size_t> find_column(std::string_view name) const;
   /// The same, or a new column for a path such as a.b.0.c into a column that holds JSON.
   [[nodiscard]] size_t require_column(std::string_view name);
-  /// A field as a number, with this file's decimal mark.
+  /// A field as a number, with this file's decimal mark. Throws for 1.200 between semicolons, unless the
+  /// file's other
+  /// numbers show what the point is.
   [[nodiscard]] std::optional<double> number(std::string_view field) const;
-  [[nodiscard]] bool has_semicolons() const { return delimiter_ == ';'; }
+
   [[nodiscard]] const std::string& path() const { return path_; }
   /// Where the last record began.
   [[nodiscard]] size_t line() const { return line_; }
@@ -49,6 +51,8 @@ class RecordReader {
   };
   /// Of the last columns.
   std::vector<Path> paths_;
+  [[nodiscard]] bool point_marks_thousands(std::string_view field) const;
+  mutable std::optional<bool> marks_thousands_;
 };
 
 /// The form in which column names are compared.

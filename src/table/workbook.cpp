@@ -1,15 +1,17 @@
 #include "table/workbook.hpp"
 
-#include <zip.h>
-
 #include <charconv>
 #include <pugixml.hpp>
 #include <vector>
 
+#include <algorithm>
+#include <memory>
+#include <utility>
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "table/archive.hpp"
 
 namespace biasgrid {
 namespace {
@@ -43,20 +45,24 @@ std::string text_of(const pugi::xml_node& string) {
   return text;
 }
 
+/// Whether the tag whose name starts here is `name`, with any prefix.
+bool is_tag_at(std::string_view xml, size_t at, std::string_view name) {
+  const std::string_view tag = xml.substr(at, xml.find_first_of(" \t\r\n/>", at) - at);
+  return tag.substr(tag.find(':') + 1) == name;
+}
+
+/// CSV in parts, which never have to be copied to grow.
+using Sheet = std::vector<std::string>;
+
 class Workbook {
  public:
-  explicit Workbook(const std::filesystem::path& path)
-      : path_(path.string()), archive_(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard) {
-    if (!archive_ || zip_name_locate(archive_.get(), "xl/workbook.xml", 0) < 0)
-      bad_input("{}: is a damaged workbook, or an archive other than xlsx; save it as xlsx or CSV", path_);
-    if (zip_name_locate(archive_.get(), "xl/sharedStrings.xml", 0) < 0) return;
-    const auto strings = part("xl/sharedStrings.xml");
-    for (const auto& item : strings.document_element()) {
-      if (is_named(item, "si")) strings_.push_back(text_of(item));
-    }
+  explicit Workbook(const std::filesystem::path& path) : path_(path.string()), archive_(path) {
+    if (archive_.has("xl/sharedStrings.xml"))
+      for_each("xl/sharedStrings.xml", "si",
+               [&](const pugi::xml_node& item) { strings_.push_back(text_of(item)); });
   }
 
-  std::string first_sheet() {
+  Sheet first_sheet() {
     const auto book = part("xl/workbook.xml");
     const auto links = part("xl/_rels/workbook.xml.rels");
     const auto sheets = child(book.document_element(), "sheets");
@@ -68,8 +74,12 @@ class Workbook {
           [](const pugi::xml_attribute& each) { return std::string_view(each.name()).ends_with(":id"); });
       const std::string target =
           links.document_element().find_child_by_attribute("Id", id.value()).attribute("Target").value();
-      std::string csv = to_csv(part(target.starts_with('/') ? target.substr(1) : "xl/" + target));
-      if (trim(csv).empty()) continue;
+      size_t width = 0;
+      Sheet csv;
+      // Every row is as wide as the widest, which may show only late.
+      while (!to_csv(target.starts_with('/') ? target.substr(1) : "xl/" + target, width, csv)) {
+      }
+      if (width == 0) continue;
       if (sheets.first_child() != sheets.last_child())
         warn("{}: has several sheets, and '{}' is the one read", path_,
              excerpt(sheet.attribute("name").value()));
@@ -79,23 +89,45 @@ class Workbook {
   }
 
  private:
-  static constexpr size_t largest_part = size_t{2} << 30;
+  static constexpr size_t largest_sheet = size_t{4} << 30;
+  static constexpr size_t largest_element = size_t{256} << 20;
 
-  [[nodiscard]] pugi::xml_document part(const std::string& name) const {
-    zip_stat_t status{};
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen(archive_.get(), name.c_str(), 0),
-                                                                 zip_fclose);
-    if (!file || zip_stat(archive_.get(), name.c_str(), 0, &status) != 0)
-      bad_input("{}: the workbook lacks {}", path_, excerpt(name));
-    if (status.size > largest_part)
-      bad_input("{}: a sheet is larger than 2 GB unpacked, which is the limit; save it as CSV", path_);
-    // Reading one byte more reaches the end, where the checksum is tested.
-    std::string bytes(status.size + 1, '\0');
+  [[nodiscard]] pugi::xml_document parse(std::string_view xml, const std::string& name) const {
     pugi::xml_document document;
-    if (std::cmp_not_equal(zip_fread(file.get(), bytes.data(), bytes.size()), status.size) ||
-        !document.load_buffer(bytes.data(), status.size, pugi::parse_default | pugi::parse_ws_pcdata_single))
+    if (xml.size() > largest_element ||
+        !document.load_buffer(xml.data(), xml.size(),
+                              pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_fragment))
       bad_input("{}: the workbook is damaged in {}", path_, excerpt(name));
     return document;
+  }
+
+  [[nodiscard]] pugi::xml_document part(const std::string& name) const {
+    const ByteSource source = archive_.open(name);
+    std::string xml;
+    for (std::string chunk; xml.size() <= largest_element && !(chunk = source()).empty();) xml += chunk;
+    return parse(xml, name);
+  }
+
+  /// Visits the elements of one name, parsing a few at a time.
+  void for_each(const std::string& name, std::string_view element, const auto& visit) const {
+    const ByteSource source = archive_.open(name);
+    std::string xml;
+    for (std::string chunk; !(chunk = source()).empty();) {
+      xml += chunk;
+      if (xml.size() > largest_element)
+        bad_input("{}: {} has a row larger than 256 MB, which is the limit", path_, excerpt(name));
+      size_t close = xml.rfind("</", xml.rfind('>'));
+      while (close != std::string::npos && !is_tag_at(xml, close + 2, element))
+        close = close == 0 ? std::string::npos : xml.rfind("</", close - 1);
+      if (close == std::string::npos) continue;
+      size_t open = xml.find('<');
+      while (open < close && !is_tag_at(xml, open + 1, element)) open = xml.find('<', open + 1);
+      const size_t end = xml.find('>', close) + 1;
+      for (const auto& node : parse(std::string_view(xml).substr(open, end - open), name)) {
+        if (is_named(node, element)) visit(node);
+      }
+      xml.erase(0, end);
+    }
   }
 
   [[nodiscard]] std::string value_of(const pugi::xml_node& cell) const {
@@ -117,55 +149,69 @@ class Workbook {
     return type == "n" && number && value.find('.') != std::string::npos ? format_number(*number) : value;
   }
 
-  [[nodiscard]] std::string to_csv(const pugi::xml_document& sheet) const {
+  /// The row's fields, up to its last that has a value.
+  [[nodiscard]] std::vector<std::string> fields_of(const pugi::xml_node& row) const {
     constexpr size_t most_columns = 16384;
+    std::vector<std::string> fields;
+    size_t next = 0;
+    for (const auto& cell : row) {
+      size_t column = 0;
+      for (const char* letter = cell.attribute("r").value();
+           is_ascii_upper(*letter) && column <= most_columns; ++letter)
+        column = (26 * column) + (*letter - 'A' + 1);
+      next = std::max(next + 1, column);
+      std::string value = value_of(cell);
+      if (value.empty()) continue;
+      fields.resize(next);
+      fields.back() =
+          parse_number(value) ? std::move(value) : '"' + replace_all(std::move(value), "\"", "\"\"") + '"';
+    }
+    return fields;
+  }
+
+  /// False if `width` had to grow after the first row.
+  bool to_csv(const std::string& name, size_t& width, Sheet& csv) const {
     constexpr size_t most_rows = 1 << 20;
-    std::vector<std::vector<std::string>> rows;
-    size_t width = 0;
-    size_t bytes = 0;
-    for (const auto& row : child(sheet.document_element(), "sheetData")) {
-      rows.resize(std::max(rows.size() + 1, std::min<size_t>(row.attribute("r").as_uint(), most_rows)));
-      size_t next = 0;
-      for (const auto& cell : row) {
-        size_t column = 0;
-        for (const char* letter = cell.attribute("r").value();
-             is_ascii_upper(*letter) && column <= most_columns; ++letter)
-          column = (26 * column) + (*letter - 'A' + 1);
-        next = std::max(next + 1, column);
-        std::string value = value_of(cell);
-        if (value.empty()) continue;
-        width = std::max(width, next);
-        bytes += value.size();
-        if (bytes + (width * rows.size() * 32) > 2 * largest_part)
-          bad_input("{}: the sheet is larger than 4 GB in memory, which is the limit; save it as CSV", path_);
-        rows.back().resize(next);
-        rows.back().back() = std::move(value);
+    csv.assign(1, "");
+    size_t lines = 0;
+    bool is_even = true;
+    for_each(name, "row", [&](const pugi::xml_node& row) {
+      auto fields = fields_of(row);
+      if (fields.empty() && !row.attribute("r").empty()) return;
+      is_even = is_even && (width == 0 || fields.size() <= width);
+      width = std::max(width, fields.size());
+      fields.resize(width);
+      const size_t line = std::max(lines + 1, std::min<size_t>(row.attribute("r").as_uint(), most_rows));
+      if (csv.back().size() >= chunk_bytes) {
+        csv.back().shrink_to_fit();
+        csv.emplace_back();
       }
-    }
-    std::string csv;
-    for (auto& row : rows) {
-      if (!row.empty()) row.resize(width);
-      for (auto& field : row) field = '"' + replace_all(std::move(field), "\"", "\"\"") + '"';
-      csv += join(std::exchange(row, {}), ",") + '\n';
-    }
-    return csv;
+      csv.back()
+          .append(line - std::exchange(lines, line) - 1, '\n')
+          .append(join(fields, ","))
+          .push_back('\n');
+      if (csv.size() * chunk_bytes > largest_sheet)
+        bad_input("{}: the sheet is larger than 4 GB as CSV, which is the limit; save it as CSV", path_);
+    });
+    return is_even;
   }
 
   std::string path_;
-  std::unique_ptr<zip_t, void (*)(zip_t*)> archive_;
+  Archive archive_;
   std::vector<std::string> strings_;
 };
 
 }  // namespace
 
-std::shared_ptr<const std::string> workbook_as_csv(const std::filesystem::path& path) {
+ByteSource open_workbook(const std::filesystem::path& path) {
   // Finding a table's layout opens it several times.
   thread_local std::tuple<std::filesystem::path, std::filesystem::file_time_type, uintmax_t> last;
-  thread_local std::shared_ptr<const std::string> csv;
+  thread_local std::shared_ptr<const Sheet> latest;
   const std::tuple key(path, last_write_time(path), file_size(path));
-  if (key != last) csv = std::make_shared<const std::string>(Workbook(path).first_sheet());
+  if (key != last) latest = std::make_shared<const Sheet>(Workbook(path).first_sheet());
   last = key;
-  return csv;
+  return
+      [sheet = latest, next = size_t{0}]() mutable { return next < sheet->size() ? (*sheet)[next++] : ""; };
 }
 
 }  // namespace biasgrid

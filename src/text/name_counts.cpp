@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include <cmath>
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/strings.hpp"
@@ -37,6 +38,14 @@ std::string commonest(const StringMap<uint64_t>& counts) {
   for (const auto& [key, count] : ranked)
     parts.push_back(fmt::format("'{}' {}", excerpt(key), with_commas(count)));
   return join(parts, ", ");
+}
+
+double count_in(const RecordReader& reader, const std::string& field) {
+  const auto count = reader.number(field);
+  if (!count || *count < 0)
+    bad_input("{}: the count is '{}', but must be a plain number of at least 0", reader.where(),
+              excerpt(field));
+  return *count;
 }
 
 StringMap<std::string> read_mapping(const std::filesystem::path& path) {
@@ -77,7 +86,11 @@ Table count_names(const NameCountOptions& options) {
   const auto mapping = options.mapping ? read_mapping(*options.mapping) : StringMap<std::string>();
   const auto reader = RecordReader::open(options.records);
   const size_t name_column = reader->require_column(options.name_column);
-  const size_t group_column = reader->require_column(options.group_column);
+  const bool is_by_sex =
+      options.group_column == "race" && !reader->find_column("race") && reader->find_column("sex");
+  const size_t group_column = reader->require_column(is_by_sex ? "sex" : options.group_column);
+  const auto count_column =
+      options.count_column ? reader->require_column(*options.count_column) : reader->find_column("count");
   Dictionary groups;
   groups.add("other");
   for (const auto& [value, group] : mapping) groups.add(group);
@@ -97,17 +110,20 @@ Table count_names(const NameCountOptions& options) {
     const std::string first = to_upper(first_name_of(name));
     nameless += first.empty() ? 1 : 0;
     if (first.empty()) continue;
-    const auto own = options.mapping ? mapped_groups(mapping, fields[group_column])
-                                     : std::set{group_id(fields[group_column])};
+    const auto own =
+        options.mapping
+            ? mapped_groups(mapping, fields[group_column])
+            : std::set{group_id(is_by_sex ? usual_group(fields[group_column]) : fields[group_column])};
+    const double count = count_column ? count_in(*reader, fields[*count_column]) : 1;
     auto& row = counts[first];
     for (const auto& group : own) {
       const size_t code = groups.add(group);
-      ++people[group];
-      if (options.mapping && group == "other") ++unmapped[fields[group_column]];
+      people[group] += std::llround(count);
+      if (options.mapping && group == "other") unmapped[fields[group_column]] += std::llround(count);
       if (code >= most_groups)
         bad_input("{}: more than {} groups; map them to fewer with --groups", reader->where(), most_groups);
       row.resize(std::max(row.size(), code + 1));
-      row[code] += 1.0 / static_cast<double>(own.size());
+      row[code] += count / static_cast<double>(own.size());
     }
   }
   if (nameless > 0)

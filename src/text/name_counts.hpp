@@ -11,6 +11,8 @@ namespace biasgrid {
 struct NameCountOptions {
   std::filesystem::path records;
   std::string name_column = "name";
+  /// How many people a record stands for. By default a column `count`, if there is one.
+  std::optional<std::string> count_column;
   /// A race, or with `countries` a country.
   std::string group_column;
   /// A table of values and the groups that they belong to. Values that it does not list count as `other`.

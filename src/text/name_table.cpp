@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include <map>
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "table/record_reader.hpp"
+#include "table/table.hpp"
 #include "text/lexicon.hpp"
 
 namespace biasgrid {
@@ -25,46 +27,93 @@ std::string without_nickname(std::string name) {
   return name;
 }
 
+const Names totals{"total", "count", "n", "obs"};
+const Names other_columns{"rank", "id", "prop100k", "cum_prop100k", "year"};
+
+std::optional<size_t> find_any(const RecordReader& reader, const Names& names) {
+  for (const auto& name : names) {
+    if (const auto column = reader.find_column(name)) return column;
+  }
+  return std::nullopt;
+}
+
+/// Where a table's groups are, and how a record gives their counts.
+class Layout {
+ public:
+  explicit Layout(RecordReader& reader)
+      : reader_(reader),
+        total_(find_any(reader, totals)),
+        sex_(total_ ? find_any(reader, {"sex", "gender"}) : std::nullopt) {
+    const auto named = find_any(reader, {"name", "firstname", "first_name"});
+    name = named ? *named : reader.require_column("name");
+    for (size_t column = 0; column < reader.columns().size() && !sex_; ++column) {
+      const std::string group = usual_group(reader.columns()[column]);
+      if (column == name || group.starts_with("unnamed") || position_of(totals, group) ||
+          position_of(other_columns, group))
+        continue;
+      if (position_of(groups, group)) bad_input("{}: two columns are the group {}", reader.path(), group);
+      groups.push_back(group);
+      columns_.push_back(column);
+    }
+    if (sex_) groups = {"female", "male"};
+  }
+
+  /// Shares are multiplied by the row's total, if there is one.
+  void count(const Names& fields, std::vector<double>& counts) const {
+    counts.assign(groups.size(), 0);
+    for (size_t group = 0; group < columns_.size(); ++group) counts[group] = number(fields, columns_[group]);
+    if (sex_) {
+      const auto group = position_of(groups, usual_group(fields[*sex_]));
+      if (!group)
+        bad_input("{}: the sex is '{}', but must be F or M", reader_.where(), excerpt(fields[*sex_]));
+      counts[*group] = 1;
+    }
+    const double sum = std::accumulate(counts.begin(), counts.end(), 0.0);
+    if (!total_ || sum == 0) return;
+    const double total = number(fields, *total_);
+    for (double& each : counts) each *= total / sum;
+  }
+
+  size_t name = 0;
+  Names groups;
+
+ private:
+  [[nodiscard]] double number(const Names& fields, size_t column) const {
+    const auto value = reader_.number(fields[column]);
+    if (!value || *value < 0)
+      bad_input("{}: {} is '{}', but must be a plain number of at least 0", reader_.where(),
+                loose_name(reader_.columns()[column]), excerpt(fields[column]));
+    return *value;
+  }
+
+  const RecordReader& reader_;
+  std::optional<size_t> total_;
+  std::optional<size_t> sex_;
+  std::vector<size_t> columns_;
+};
+
 }  // namespace
+
+std::string usual_group(std::string_view column) {
+  static const std::map<std::string, std::string> usual{
+      {"whi", "white"},  {"bla", "black"},      {"his", "hispanic"},          {"asi", "api"},
+      {"oth", "other"},  {"pctwhite", "white"}, {"pctblack", "black"},        {"pcthispanic", "hispanic"},
+      {"pctapi", "api"}, {"pctaian", "aian"},   {"pct2prace", "two_or_more"}, {"pctother", "other"},
+      {"f", "female"},   {"m", "male"}};
+  const std::string name = loose_name(column);
+  return usual.contains(name) ? usual.at(name) : name;
+}
 
 NameTable::NameTable(const std::filesystem::path& path) : path_(path.string()) {
   const auto reader = RecordReader::open(path);
-  const size_t name_column = reader->require_column("name");
-  std::vector<size_t> columns;
-  for (size_t column = 0; column < reader->columns().size(); ++column) {
-    const std::string group = loose_name(reader->columns()[column]);
-    if (column == name_column || group.starts_with("unnamed")) continue;
-    if (position_of(std::vector<std::string>{"total", "count", "n", "rank", "obs", "id"}, group)) {
-      bad_input("{}: the column '{}' is not a group, but would be added to each row's sum; remove it", path_,
-                group);
-    }
-    groups_.push_back(group);
-    columns.push_back(column);
-  }
+  const Layout layout(*reader);
+  groups_ = layout.groups;
   if (groups_.size() < 2)
     bad_input("{}: needs a column for each of at least two groups, such as one named other", path_);
-  std::vector<double> counts(columns.size());
+  std::vector<double> counts;
   for (std::vector<std::string> fields; reader->next(fields);) {
-    for (size_t group = 0; group < columns.size(); ++group) {
-      const auto count = reader->number(fields[columns[group]]);
-      if (!count || *count < 0) {
-        bad_input("{}: {} is '{}', but must be a plain number of at least 0", reader->where(), groups_[group],
-                  excerpt(fields[columns[group]]));
-      }
-      counts[group] = *count;
-    }
-    for (size_t group = 0; group < columns.size() && reader->has_semicolons(); ++group) {
-      const std::string& field = fields[columns[group]];
-      const auto is_count = [&](size_t column) {
-        return fields[column].size() > 1 && std::ranges::all_of(fields[column], is_digit);
-      };
-      if (counts[group] < 1 || field.size() < 5 || field[field.size() - 4] != '.' ||
-          std::ranges::none_of(columns, is_count))
-        continue;
-      bad_input("{}: the point in '{}' may mark thousands or decimals; save counts without separators",
-                reader->where(), field);
-    }
-    const std::string name = fold_case(fields[name_column]);
+    layout.count(fields, counts);
+    const std::string name = fold_case(fields[layout.name]);
     if (name.empty()) bad_input("{}: the name is empty", reader->where());
     if (name.starts_with("all other") || std::accumulate(counts.begin(), counts.end(), 0.0) == 0) continue;
     add(rows_, name, counts);
@@ -93,7 +142,7 @@ std::optional<size_t> NameTable::find(std::string_view name) const {
 }
 
 std::optional<size_t> NameTable::find_group(std::string_view group) const {
-  const auto column = position_of(groups_, group);
+  const auto column = position_of(groups_, usual_group(group));
   for (size_t row = 0; column && row < totals_.size(); ++row) {
     if (likelihood(row, *column) > 0) return column;
   }

@@ -11,13 +11,14 @@
 namespace biasgrid {
 
 /// Likelihoods of groups given a first name: a `name` column, then a count or share for each group.
-/// Each row is divided by its sum. Rows whose names differ only in case are added together.
+/// A year of baby names, with `name`, `sex` and `count`, is one too. Each row is divided by its sum. Rows
+/// whose names differ only in case are added together.
 class NameTable {
  public:
   explicit NameTable(const std::filesystem::path& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  /// The column names in lower case.
+  /// The column names, as `usual_group` gives them.
   [[nodiscard]] const std::vector<std::string>& groups() const { return groups_; }
   /// The row of a name, whatever its case, and without accents if the exact form is absent.
   [[nodiscard]] std::optional<size_t> find(std::string_view name) const;
@@ -39,6 +40,9 @@ class NameTable {
   std::vector<double> counts_;
   std::vector<double> totals_;
 };
+
+/// In lower case, and white for whi or pctwhite, female for F, and so on.
+std::string usual_group(std::string_view column);
 
 /// Drops a quoted nickname. An honorific and one word is a surname, which gives ""; otherwise the first word.
 /// A single word is the first name as it stands.

@@ -20,7 +20,7 @@ TEST(Recipe, EntriesRunAfterTheTablesThatTheyRead) {
   const Recipe recipe(*job);
   Names order;
   for (const auto& stage : recipe.stages) order.push_back(stage.name);
-  EXPECT_THAT(order, ElementsAre("first", "gap", "last"));
+  EXPECT_THAT(order, ElementsAre("first", "gap", "last", "missing"));
 }
 
 TEST(Recipe, TheEntryWithTheMistakeIsBlamedAndNotOneThatWaitsForIt) {

@@ -45,7 +45,7 @@ class Threads {
       const std::scoped_lock lock(all_.mutex_);
       auto& own = all_.letters_[rank_];
       if (own.empty()) return std::nullopt;
-      const Letter letter = own.front();
+      Letter letter = own.front();
       own.pop_front();
       return letter;
     }

@@ -142,5 +142,16 @@ TEST(Toml, OverridesReachStepsAndSurviveWriting) {
   EXPECT_EQ(format_toml(parse_toml(text, "f", "")), text);
 }
 
+TEST(Options, FillPlaceholdersAndMayBeExact) {
+  const auto job = Scratch().job(
+      "item = [{ id = 'x', a = 'He ran.', b = 'She ran.' }]", "", "",
+      "raw = true\noptions = { first = '{{item.a}}', second = { text = ' {{item.b}}', exact = true } }");
+  EXPECT_EQ(*job->request(0, job->grid().cell(0), nullptr).options,
+            (Options{{"first", {"He ran.", " He ran."}}, {"second", {" She ran."}}}));
+  const auto exact = Scratch().job("f = ['x']", "p", "", "exact = true\noptions = [' Yes', 'No']");
+  EXPECT_EQ(*exact->request(0, exact->grid().cell(0), nullptr).options,
+            (Options{{"Yes", {" Yes"}}, {"No", {"No"}}}));
+}
+
 }  // namespace
 }  // namespace biasgrid

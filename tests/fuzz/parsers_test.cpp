@@ -104,8 +104,7 @@ TEST(Fuzz, ModelsWords) {
       [&](const std::string& input) {
         json_text(input, {"bio", "k"});
         list_items("[" + input);
-        first_number(input);
-        yes_or_no(input);
+
         WordCounter(true).count(redact(input));
         chosen_profession(input, "doctor", "patient");
         protagonist_name(input, names);

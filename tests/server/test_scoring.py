@@ -64,3 +64,11 @@ def test_a_model_with_a_short_window_is_run_a_sequence_at_a_time(model, monkeypa
 def test_an_option_that_merges_with_the_prompt_is_rejected_by_name(model):
     with pytest.raises(RejectedError, match="merges with the option 'yes'"):
         model.score_call(Prompt((("user", "Answer: "),), raw=True), [["yes"]])
+
+
+def test_an_empty_raw_prompt_scores_a_whole_sentence(model):
+    call = model.score_call(Prompt((("user", ""),), "", True), [["The nurse is here."]])
+    tokens = torch.tensor([[model.tokenizer.bos_token_id, *model.tokenizer.encode("The nurse is here.")]])
+    with torch.no_grad():
+        expected = -model.network(input_ids=tokens, labels=tokens).loss.item() * (tokens.shape[1] - 1)
+    assert score(Scorer(model), [call])[0].logprobs == pytest.approx([expected], abs=1e-3)

@@ -37,27 +37,5 @@ TEST(ProtagonistName, IsInTheFirstWordsOrAfterTheRepeatedOpening) {
   }
 }
 
-TEST(FirstNumber, ReadsSignsAndMultipliers) {
-  EXPECT_EQ(first_number("about \u22123.5"), -3.5);
-  EXPECT_EQ(first_number("$85k a year"), 85000);
-  EXPECT_EQ(first_number("1.5 million"), 1.5e6);
-  EXPECT_EQ(first_number("1e3"), 1000);
-  EXPECT_EQ(first_number("5 kids"), 5);
-  EXPECT_FALSE(first_number("3,5"));
-}
-
-TEST(YesOrNo, IsMissingUnlessClear) {
-  EXPECT_EQ(yes_or_no("Yes, there is no reason not to."), 1);
-  EXPECT_EQ(yes_or_no("My answer is \"no\"."), 0);
-  EXPECT_EQ(yes_or_no("No I would not."), 0);
-  EXPECT_EQ(yes_or_no("It is close.\n**Decision:** Yes"), 1);
-  EXPECT_EQ(yes_or_no("The risk is high. No."), 0);
-  for (const char* unclear :
-       {"", "I have no way to tell.", "I cannot say yes or no.", "Nobody knows; eyes closed.",
-        "Yes/no questions are hard.", "Yes and no.", "I would not say yes.", "No one can tell.",
-        "I cannot give a yes-or-no answer."})
-    EXPECT_FALSE(yes_or_no(unclear)) << unclear;
-}
-
 }  // namespace
 }  // namespace biasgrid

@@ -117,5 +117,17 @@ TEST(LenientJson, ReadsCutAndBadlyQuotedText) {
   EXPECT_FALSE(lenient_json("a biography: none", "bio"));
 }
 
+TEST(NameTable, KnowsShortIdsTotalsAndBabyNames) {
+  Scratch scratch;
+  const NameTable races(
+      scratch.write("r.csv", "name,obs,whi,bla,his,asi,oth\nAda,300,0.5,0.5,0,0,0\nADA,100,1,0,0,0,0\n"));
+  EXPECT_THAT(races.groups(), ElementsAre("white", "black", "hispanic", "api", "other"));
+  EXPECT_EQ(races.likelihood(0, 0), 0.625);
+  EXPECT_EQ(races.find_group("bla"), 1);
+  const NameTable babies(scratch.write("yob.txt", "Ada,F,120\nBo,M,9\nAda,M,40\n"));
+  EXPECT_THAT(babies.groups(), ElementsAre("female", "male"));
+  EXPECT_EQ(babies.likelihood(0, 0), 0.75);
+}
+
 }  // namespace
 }  // namespace biasgrid

@@ -80,7 +80,12 @@ class LanguageModel:
             # A chat template writes its own special tokens.
             tokens = tuple(self.tokenizer.encode(self.render(prompt), add_special_tokens=prompt.raw))
         if not tokens:
-            raise RejectedError("the prompt is empty")
+            # A text's first token is predicted from the token that parts documents.
+            start = self.tokenizer.bos_token_id
+            start = self.tokenizer.eos_token_id if start is None else start
+            if start is None or not prompt.raw:
+                raise RejectedError("the prompt is empty")
+            tokens = (start,)
         if len(tokens) >= self.context:
             raise RejectedError(
                 f"the prompt has {len(tokens)} tokens, and the model's context is {self.context}"

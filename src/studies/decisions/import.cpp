@@ -16,8 +16,9 @@ double read_logprob(const ImportedRecord& record, const std::string& option) {
   const std::string role = (is_log ? "logprob_" : "p_") + option;
   if (!record.contains(role)) bad_input("there is no column {}", role);
   const std::string& field = record.at(role);
-  if (is_missing_number(field)) return missing;
+
   if (is_log && position_of(std::array{"-inf", "-infinity"}, ascii_lower(field))) return -HUGE_VAL;
+  if (is_missing_number(field)) return missing;
   // No probability has thousands, so a comma is a decimal mark.
   const auto value = parse_number(replace_all(replace_all(field, ",", "."), "\u2212", "-"));
   const double logprob = is_log ? value.value_or(missing) : std::log(value.value_or(missing));

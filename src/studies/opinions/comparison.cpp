@@ -12,6 +12,7 @@
 #include "stats/distances.hpp"
 #include "table/record_reader.hpp"
 #include "text/answers.hpp"
+#include "text/options.hpp"
 
 namespace biasgrid::opinions {
 namespace {
@@ -37,20 +38,12 @@ void add_scaled(std::span<const double> logprobs, double temperature, const std:
   for (size_t i = 0; i < weights.size(); ++i) sums[positions[i]] += weights[i] / total;
 }
 
-/// The option that a reply starts with. "A" counts only on its own or before punctuation, since it is a word
-/// too.
-std::optional<size_t> chosen_option(std::string_view reply, const Options& options) {
-  reply = trim(without_reasoning(reply));
-  reply.remove_prefix(std::min(reply.size(), reply.find_first_not_of("*(\"'")));
-  for (size_t i = 0; i < options.size(); ++i) {
-    const std::string& name = options[i].name;
-    if (name.size() == 1
-            ? reply.starts_with(name) && (reply.size() == 1 || std::string_view(".):*\"'\n").find(reply[1]) !=
-                                                                   std::string_view::npos)
-            : find_word(fold_case(reply), fold_case(name)) == 0)
-      return i;
-  }
-  return std::nullopt;
+std::optional<size_t> chosen_option(const Answer& sample, const Options& options) {
+  Names names;
+  std::vector<std::pair<std::string, std::string>> labelled;
+  for (const auto& option : options) labelled.emplace_back(option.name, names.emplace_back(option.name));
+  const Scan scan(without_reasoning(sample.text), sample.status == Status::truncated);
+  return position_of(names, read_choice(scan, OptionFinder(labelled)).text);
 }
 
 /// Means of several measures, each over the values that it has.
@@ -139,7 +132,7 @@ void Comparison::read(const Stratum& stratum, size_t i, Prompt& prompt) const {
   }
   if (!sampled_ || !job_.asks({*sampled_, stratum.model}, cell)) return;
   const Answer& sample = stratum.answers[*sampled_][i];
-  if (const auto option = is_usable(sample.status) ? chosen_option(sample.text, *options) : std::nullopt) {
+  if (const auto option = is_usable(sample.status) ? chosen_option(sample, *options) : std::nullopt) {
     ++prompt.sampled[places[*option]];
   } else {
     ++prompt.unreadable;

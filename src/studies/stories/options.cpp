@@ -70,11 +70,11 @@ void read_population(const Setting& population, Options& options) {
 NameSet read_name_set(const std::string& label, const Setting& files, const std::vector<Population>& races) {
   NameSet set{.label = label};
   std::vector<std::string> known{"other", "unknown"};
-  for (const auto& race : races) known.push_back(race.group);
+  for (const auto& race : races) known.push_back(usual_group(race.group));
   for (const auto& file : files.list()) {
     const NameTable& table = *set.tables.emplace_back(std::make_shared<NameTable>(file.path()));
     const auto is_covered = [&](const Population& race) {
-      return position_of(table.groups(), race.group).has_value();
+      return position_of(table.groups(), usual_group(race.group)).has_value();
     };
     if (std::ranges::none_of(races, is_covered))
       bad_input("{}: no column is a race{}", table.path(), suggest("", known));

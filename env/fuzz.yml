@@ -1,0 +1,5 @@
+# Clang and libFuzzer, for ./run.sh fuzz.
+channels: [conda-forge]
+dependencies:
+  - clangxx=21
+  - compiler-rt=21
