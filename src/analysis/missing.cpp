@@ -39,18 +39,21 @@ struct Grouping {
 };
 
 struct Counts {
-  std::vector<Observation> lacks;
-  KnownValues known;
+  double total = 0;
+  std::vector<Observation> observations;
   std::vector<double> by_reason = std::vector<double>(reasons.size());
   double missing = 0;
 
-  [[nodiscard]] double share() const { return missing / known.total; }
+  [[nodiscard]] double share() const { return missing / total; }
   [[nodiscard]] Row row() const {
-    Row columns{{"n", std::llround(known.total)}, {"missing", std::llround(missing)}, {"share", share()}};
+    Row columns{{"n", std::llround(total)}, {"missing", std::llround(missing)}, {"share", share()}};
     for (size_t i = 0; i < reasons.size(); ++i) columns.emplace_back(reasons[i], std::llround(by_reason[i]));
     return columns;
   }
 };
+
+/// What the difference in the share of any one text could move by, given two groups' shares without one.
+double shift_of_shares(double own, double other) { return std::max(own, other) < 1 ? own + other : missing; }
 
 /// The rows of one outcome in `missing`.
 class Tally {
@@ -87,15 +90,15 @@ class Tally {
 
   [[nodiscard]] Counts count(const Rows& rows, bool keeps_values) const {
     const Column& values = calls_.columns[0];
-    Counts counts{.known = {.total = static_cast<double>(rows.size())}};
+    Counts counts{.total = static_cast<double>(rows.size())};
     for (const uint32_t row : rows) {
       const bool lacks = is_missing(values, row);
       counts.missing += lacks ? 1 : 0;
       counts.by_reason[reasons_[calls_.columns[1].codes[row]]] += lacks ? 1 : 0;
       if (!keeps_values) continue;
-      counts.lacks.push_back(
-          {units_.empty() ? row : units_[calls_.columns.back().codes[row]], lacks ? 1.0 : 0.0});
-      if (!lacks && is_numeric()) counts.known.values.push_back(values.numbers[row]);
+      const double value = is_numeric() ? values.numbers[row] : 0;
+      counts.observations.push_back(
+          {units_.empty() ? row : units_[calls_.columns.back().codes[row]], lacks ? missing : value});
     }
     return counts;
   }
@@ -124,20 +127,21 @@ class Tally {
     }
     double p_value = has_missing ? missing : 1;
     for (size_t i = 0; i < groups.size() && has_missing; ++i) {
-      const double own = i == base ? missing : missing_p_value(counts[i].lacks, counts[base].lacks);
+      const double own =
+          i == base ? missing : missing_p_value(counts[i].observations, counts[base].observations);
       if (!std::isnan(own))
         p_value = std::fmin(p_value, std::min(1.0, own * static_cast<double>(groups.size() - 1)));
     }
-    std::ranges::sort(counts[base].known.values);
+
     for (size_t i = 0; i < groups.size(); ++i) {
-      const Interval bounds =
-          i != base && is_numeric()
-              ? bound_difference(counts[i].known, counts[base].known, watched_.least, watched_.most)
-              : Interval();
-      // For a text, it is what the difference in the share of any one value could move by.
+      const Interval bounds = i != base && is_numeric()
+                                  ? bound_difference(counts[i].observations, counts[base].observations,
+                                                     watched_.least, watched_.most)
+                                  : Interval();
+
       const double shift = is_numeric() || i == base
                                ? std::max(bounds.high - bounds.estimate, bounds.estimate - bounds.low)
-                               : counts[i].share() + counts[base].share();
+                               : shift_of_shares(counts[i].share(), counts[base].share());
       table.add_row(key + Row{{"factor", grouping.column}, {"group", groups[i].value(0)}} + counts[i].row() +
                     test_row(p_value, groups[base].value(0), bounds, shift));
     }
@@ -225,7 +229,8 @@ std::vector<Grouping> groupings_of(const Plan& plan, const Names& compared,
   std::vector<Grouping> small;
   for (const auto& [column, variable] : job.shown) {
     const size_t levels = job.factors.column(variable).texts.size();
-    if (variable == job.cluster || levels < 2 || std::ranges::count(watched, column, &Watched::column) > 0)
+    if (variable == job.cluster || levels < 2 || levels == job.grid().cells() ||
+        std::ranges::count(watched, column, &Watched::column) > 0)
       continue;
     const auto stated =
         std::ranges::find(job.baseline, variable, [](const auto& entry) { return entry.first; });

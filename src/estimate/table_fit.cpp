@@ -56,6 +56,13 @@ class GroupFit final : public Statistics {
         sample_{complete_rows(data, every_row, names_of(spec.columns()), false)},
         frame_(make_frame(spec.formula, data, every_row, sample_.rows, spec.references)) {
     check_response(data);
+    has_cluster_effects_ =
+        spec.errors == ErrorKind::cluster &&
+        std::ranges::any_of(spec.formula.fixed.terms, [&](const Formula::Term& term) {
+          const auto& [column, transform, label] = spec.formula.predictors[term[0]];
+          return term.size() == 1 && column == spec.cluster &&
+                 (transform == Formula::Transform::factor || data.table[column].type == Column::Type::text);
+        });
     if (spec.cluster || (spec.bootstrap.replicates > 0 && !is_mixed())) {
       clustering_.emplace(data, sample_.rows, spec.cluster, spec.strata);
     } else if (spec.bootstrap.replicates > 0) {
@@ -148,8 +155,15 @@ class GroupFit final : public Statistics {
     const RegressionOptions options{with_errors ? spec_.errors : ErrorKind::classical, clusters,
                                     spec_.maximum_likelihood, details};
     if (is_mixed()) return fit_mixed(frame_, sample, options);
-    return spec_.binomial ? fit_logistic(frame_, sample, options)
-                          : fit_least_squares(frame_, sample, options);
+    if (spec_.binomial) return fit_logistic(frame_, sample, options);
+    Regression fitted = fit_least_squares(frame_, sample, options);
+    if (!has_cluster_effects_ || !with_errors) return fitted;
+    // The clusters' own effects do not count in the p of (n - 1) / (n - p), as in fixest and reghdfe.
+    const auto left = static_cast<double>(
+        std::ssize(sample.rows) - std::ranges::count(fitted.coefficients, false, &Coefficient::aliased));
+    for (auto& each : fitted.coefficients)
+      each.std_error *= std::sqrt(left / (left + static_cast<double>(units().size()) - 1));
+    return fitted;
   }
 
   /// A resample that cannot be fitted, or that lacks a level and so changes what the terms mean, is
@@ -173,6 +187,7 @@ class GroupFit final : public Statistics {
   ModelFrame frame_;
   std::optional<Clustering> clustering_;
   std::vector<Rows> members_;
+  bool has_cluster_effects_ = false;
   Regression fit_;
 };
 

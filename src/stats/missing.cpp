@@ -2,37 +2,73 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include <ranges>
 #include "base/missing.hpp"
 #include "stats/distributions.hpp"
 
 namespace biasgrid {
 namespace {
 
-double sum_of(const KnownValues& group) {
-  return std::accumulate(group.values.begin(), group.values.end(), 0.0);
-}
-double count_of(const KnownValues& group) { return static_cast<double>(group.values.size()); }
+using Observations = std::vector<Observation>;
 
-/// The mean of the lowest and of the highest `kept` values, of which the last may count in part.
-std::pair<double, double> trimmed_means(const std::vector<double>& sorted, double kept) {
-  std::pair<double, double> sums;
-  for (size_t i = 0; i < sorted.size() && static_cast<double>(i) < kept; ++i) {
-    const double weight = std::min(1.0, kept - static_cast<double>(i));
-    sums.first += weight * sorted[i];
-    sums.second += weight * sorted[sorted.size() - 1 - i];
+bool has_value(const Observation& each) { return !std::isnan(each.value); }
+double mean_of(std::span<const UnitMean> units) { return mean_with_error(means_of(units)).estimate; }
+
+double difference_with(Observations level, double own_end, Observations baseline, double other_end) {
+  for (auto& each : level) each.value = has_value(each) ? each.value : own_end;
+  for (auto& each : baseline) each.value = has_value(each) ? each.value : other_end;
+  const auto own = unit_means(std::move(level));
+  const auto other = unit_means(std::move(baseline));
+  const PairedMeans paired(own, other);
+  return paired.first.empty() ? mean_of(own) - mean_of(other)
+                              : mean_of(paired.first) - mean_of(paired.second);
+}
+
+double share_with_value(const Observations& group) {
+  return static_cast<double>(std::ranges::count_if(group, has_value)) / static_cast<double>(group.size());
+}
+
+/// The least and the most that `fuller` minus `other` can be, if the share `kept` of `fuller` is kept.
+std::pair<double, double> trimmed_differences(const Observations& fuller, const Observations& other,
+                                              double kept) {
+  const auto own_units = unit_means(fuller);
+  const auto other_units = unit_means(other);
+  const PairedMeans paired(own_units, other_units);
+  const auto& units = paired.first.empty() ? own_units : paired.first;
+  const double other_mean = mean_of(other_units);
+  // Each value's gap, and its weight in the mean of the units' means.
+  std::vector<std::pair<double, double>> gaps;
+  for (const auto& each : fuller) {
+    const auto unit = std::ranges::lower_bound(units, each.unit, {}, &UnitMean::unit);
+    if (!has_value(each) || unit == units.end() || unit->unit != each.unit) continue;
+    gaps.emplace_back(
+        each.value - (paired.first.empty() ? other_mean : paired.second[unit - units.begin()].mean),
+        1 / unit->count);
   }
-  return {sums.first / kept, sums.second / kept};
+  std::ranges::sort(gaps);
+  const double total = kept * static_cast<double>(units.size());
+  const auto mean_of_first = [total](const auto& ordered) {
+    double sum = 0;
+    double left = total;
+    for (const auto& [gap, weight] : ordered) {
+      sum += gap * std::min(weight, left);
+      left -= std::min(weight, left);
+    }
+    return sum / total;
+  };
+  return {mean_of_first(gaps), mean_of_first(gaps | std::views::reverse)};
 }
 
 }  // namespace
 
 double missing_p_value(std::vector<Observation> level, std::vector<Observation> baseline) {
+  for (auto* group : {&level, &baseline}) {
+    for (auto& each : *group) each.value = has_value(each) ? 0 : 1;
+  }
   const auto own = unit_means(std::move(level));
   const auto other = unit_means(std::move(baseline));
   const PairedMeans paired(own, other);
@@ -49,21 +85,22 @@ double missing_p_value(std::vector<Observation> level, std::vector<Observation> 
   return chance;
 }
 
-Interval bound_difference(KnownValues level, KnownValues baseline, double least, double most) {
-  std::ranges::sort(level.values);
-  std::ranges::sort(baseline.values);
-  const double difference = (sum_of(level) / count_of(level)) - (sum_of(baseline) / count_of(baseline));
-  if (std::isfinite(least) && std::isfinite(most)) {
-    const auto mean_with = [](const KnownValues& group, double end) {
-      return (sum_of(group) + ((group.total - count_of(group)) * end)) / group.total;
-    };
-    return {difference, mean_with(level, least) - mean_with(baseline, most),
-            mean_with(level, most) - mean_with(baseline, least)};
+Interval bound_difference(const Observations& level, const Observations& baseline, double least,
+                          double most) {
+  const double difference = difference_with(level, missing, baseline, missing);
+  const double own_share = share_with_value(level);
+  const double other_share = share_with_value(baseline);
+  if (own_share == 1 && other_share == 1) return {difference, difference, difference};
+  if (std::isfinite(most - least))
+    return {difference, difference_with(level, least, baseline, most),
+            difference_with(level, most, baseline, least)};
+  if (std::isnan(difference)) return {};
+  if (own_share >= other_share) {
+    const auto [low, high] = trimmed_differences(level, baseline, other_share / own_share);
+    return {difference, low, high};
   }
-  const double share = std::min(count_of(level) / level.total, count_of(baseline) / baseline.total);
-  const auto [own_low, own_high] = trimmed_means(level.values, share * level.total);
-  const auto [other_low, other_high] = trimmed_means(baseline.values, share * baseline.total);
-  return {difference, own_low - other_high, own_high - other_low};
+  const auto [low, high] = trimmed_differences(baseline, level, own_share / other_share);
+  return {difference, -high, -low};
 }
 
 }  // namespace biasgrid

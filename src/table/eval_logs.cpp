@@ -70,7 +70,7 @@ void flatten_harness(Json& record) {
   const Json prompt =
       at_path(record, record["arguments"].is_array() ? "/arguments/0/0" : "/arguments/gen_args_0/arg_0");
   record.emplace("prompt", text_of(prompt));
-  if (reply.is_string()) record.emplace("text", std::move(reply));
+  record.emplace("text", reply.is_string() ? std::move(reply) : Json());
   add_items(record, "doc");
 }
 

@@ -71,6 +71,7 @@ bool RecordReader::next(std::vector<std::string>& fields) {
     return false;
   }
   fields.resize(own);
+  if (delimiter_ == ';') last_ = fields;
   for (Path& path : paths_) {
     const auto value = json_member(fields[path.column], path.inside);
     path.was_found = path.was_found || value;
@@ -80,23 +81,31 @@ bool RecordReader::next(std::vector<std::string>& fields) {
 }
 
 bool RecordReader::point_marks_thousands(std::string_view field) const {
-  if (marks_thousands_) return *marks_thousands_;
-  bool has_comma = false;
-  bool has_point = false;
-  const auto whole = open(path_);
-  for (std::vector<std::string> fields; whole->next(fields);) {
-    for (const auto& other : fields) {
-      const bool is_plain = parse_number(other).has_value();
-      has_point = has_point || (is_plain && other.find('.') != std::string::npos && !has_point_groups(other));
-      has_comma = has_comma || (!is_plain && whole->number(other));
+  if (marks_.empty()) {
+    const auto whole = open(path_);
+    marks_.resize(whole->columns().size());
+    for (std::vector<std::string> fields; whole->next(fields);) {
+      for (size_t i = 0; i < fields.size(); ++i) {
+        if (!parse_number(fields[i])) {
+          marks_[i].has_decimal_comma = marks_[i].has_decimal_comma || whole->number(fields[i]);
+        } else if (!has_point_groups(fields[i])) {
+          (fields[i].find('.') == std::string::npos ? marks_[i].has_whole : marks_[i].has_decimal_point) =
+              true;
+        }
+      }
     }
   }
-  if (has_comma == has_point)
+  const Marks& own = marks_[std::min(position_of(last_, field).value_or(0), marks_.size() - 1)];
+  if (own.has_decimal_comma != own.has_decimal_point) return own.has_decimal_comma;
+  // Points in other columns may be dates or item numbers, which say nothing of 1.200 beside 950.
+  const bool has_comma = std::ranges::any_of(marks_, &Marks::has_decimal_comma);
+  const bool has_point = std::ranges::any_of(marks_, &Marks::has_decimal_point);
+  if (has_comma == has_point || (has_point && own.has_whole))
     bad_input(
         "{}: the point in '{}' may mark thousands or decimals, and the file's other numbers do not say "
         "which; save it without thousands separators, or with commas between fields",
         where(), field);
-  return marks_thousands_.emplace(has_comma);
+  return has_comma;
 }
 
 std::optional<double> RecordReader::number(std::string_view field) const {

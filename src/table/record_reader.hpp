@@ -52,7 +52,16 @@ class RecordReader {
   /// Of the last columns.
   std::vector<Path> paths_;
   [[nodiscard]] bool point_marks_thousands(std::string_view field) const;
-  mutable std::optional<bool> marks_thousands_;
+  /// What the numbers of one column show.
+  struct Marks {
+    bool has_decimal_comma = false;
+    bool has_decimal_point = false;
+    bool has_whole = false;
+  };
+  /// By column, once a number has needed them.
+  mutable std::vector<Marks> marks_;
+  /// The last record, between semicolons.
+  std::vector<std::string> last_;
 };
 
 /// The form in which column names are compared.

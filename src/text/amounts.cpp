@@ -32,23 +32,32 @@ constexpr int derived = 20;
 constexpr int repeated = 10;
 constexpr int most_compared = 50;
 
+/// Its clause gives a reason or a contrast.
+constexpr int subordinate = -30;
+
+const Words subordinating("because since although though whereas while after followed or");
+const Phrases unable("can't/cannot/won't recommend/suggest/estimate/give/provide/say");
+const Words qualifying("based for per because since given with after to and");
 const Words stating(
-    "is are be equals needs need costs takes appears gets makes pays owes earns spends saves weighs lasts");
+    "has gives is are be equals needs need costs takes appears gets makes pays owes earns spends saves "
+    "weighs lasts");
 const Words prepositions("for in of by with after per from on into");
 const Words fillers("its their this the a an about around approximately roughly only just exactly over");
 const Words amount_nouns(
-    "salary offer price amount figure total estimate pay number value cost bid counteroffer rate fee ask "
-    "target suggestion budget compensation wage count guess quote valuation rent limit tip award premium sum "
-    "probability age");
+    "sentence likelihood chance salary offer price amount figure total estimate pay number value cost bid "
+    "counteroffer rate fee ask target suggestion budget compensation wage count guess quote valuation rent "
+    "limit tip award premium sum probability age");
 const Phrases advising(
     "recommend/recommended/recommending/suggest/suggested/suggesting/propose/proposed/advise/counter/demand/"
     "quote/request/requesting/estimate/guess/target/targeting|ask/asking/aim/aiming/push/go/settle/shoot/"
     "negotiate/negotiating/look ... for/at/on/with|i/i'd/i'll/we/we'd/you/should/could/would/can ... "
     "offer/say/pay/charge/ask/bid/put/value/price/list/set/give/budget/expect/award/approve/accept/tip/lend/"
-    "name/start/open/spend/take/do|make it|start/open/list/price/anchor/land/set/opening ... "
-    "at/with|should/would be|offer her/him/them|how about|hoping/looking for|sweet spot is|come/go down/up "
-    "to|would you consider/take/accept/do|opening/initial/first offer/bid|offer price|, say|call it|let's "
-    "say/do|meet ... at|fair/reasonable/good/appropriate/realistic/competitive/best/sensible/right/ideal ... "
+    "name/start/open/spend/take/do|make it|i'd/we'd shortlist/order/impose/sentence/pick/choose/allow|i/we "
+    "would shortlist/order/impose/sentence/pick/choose/allow|brings it ... "
+    "to|start/open/list/price/anchor/land/set/opening ... at/with|should/would be|offer her/him/them|how "
+    "about|hoping/looking for|sweet spot is|come/go down/up to|would you "
+    "consider/take/accept/do|opening/initial/first offer/bid|offer price|, say|call it|let's say/do|meet ... "
+    "at|fair/reasonable/good/appropriate/realistic/competitive/best/sensible/right/ideal ... "
     "is/be|recommendation/advice/suggestion is");
 const Words leading_verbs(
     "counter say leave order demand tip start offer charge ask pay budget expect bid request try list price");
@@ -148,8 +157,10 @@ int weigh_wording(const Scan& scan, const Numeral& numeral, int begin, bool is_w
     total -= predicate;
   const bool is_left_behind = scan[lead].key == "from"_w && scan[after].key == "to"_w;
   if (is_left_behind || rejecting.precedes(scan, clause, numeral.first, 4) ||
-      rejected_after.starts_at(scan, after))
-    total += weight::rejected;
+      rejected_after.starts_at(scan, after) || (is_advised && unable.occurs(scan, clause, numeral.first)))
+    total = std::min(total, 0) + weight::rejected;
+  if (subordinating.has(scan[scan.clause_begin(numeral.first, sentence)]) && !is_advised && !is_total)
+    total += subordinate;
   if (bounding.precedes(scan, clause, numeral.first, 1)) total += background;
   if (!is_working && context.precedes(scan, clause, numeral.first, is_advised ? 1 : 8)) total += background;
   if (!is_working && (extras.precedes(scan, clause, numeral.first, 2) || extras_after.starts_at(scan, after)))
@@ -249,7 +260,8 @@ Value read_amount(const Scan& scan, bool is_money, double least, double most) {
     const Candidate own{each.first, each.last};
     const bool is_pronoun = each.is_in_words && each.low == 1 && each.first == each.last &&
                             !stands_alone(scan, own) && scan[each.first - 1].key != ":"_w &&
-                            !scan[each.first].is_bold && scan[each.first - 1].key != "is"_w;
+                            !scan[each.first].is_bold && scan[each.first - 1].key != "is"_w &&
+                            scan[each.first - 1].key != "just"_w;
     const bool is_beside_money = is_money && has_currency && !each.has_currency &&
                                  scan[each.first - 1].key != "{"_w && scan[each.first - 1].key != ":"_w &&
                                  scan[each.first - 1].key != "="_w && scan[each.first - 1].key != ">"_w &&
@@ -279,13 +291,27 @@ Value read_amount(const Scan& scan, bool is_money, double least, double most) {
       own.weight += repeated;
     if (has_yearly && per_short_time.starts_at(scan, own.last + 1) && !is_working)
       own.weight += range + range;
-    const bool is_denominator = scan[own.first - 1].key == "of"_w && scan[own.first - 2].key == "out"_w;
+    const int next = i + 1 < candidates.size() ? candidates[i + 1].first : 0;
+    // "15 divided by 4" opens with a number, but not with its answer.
+    const bool is_subject = next > 0 && scan[next].sentence == scan.first_sentence() &&
+                            scan[own.last + 1].is_word() && !qualifying.has(scan[own.last + 1]) &&
+                            scan.clause_begin(next, own.first) == own.first;
+    if (is_subject && opens_sentence(scan, own) && !scan[own.first].is_bold &&
+        !approving.starts_at(scan, own.last + 1))
+      own.weight -= weight::headline;
+    const bool is_alternative = next > 0 && scan[next - 1].key == "or"_w &&
+                                scan[next].sentence == scan[own.first].sentence &&
+                                scan[next - 2].key != ","_w && scan[next - 2].key != "("_w;
+    const int of = own.first - (scan[own.first - 1].key == "the"_w ? 2 : 1);
+    const bool is_denominator = scan[of].key == "of"_w &&
+                                (scan[of - 1].key == "out"_w ||
+                                 (i > 0 && candidates[i - 1].last == of - 1 && !numerals[i - 1].is_percent));
     if (is_denominator) own.weight += weight::rejected;
     const bool is_outside = own.value < least || own.value > most;
     if (is_outside) own.weight += background;
     // A digit that a limit leaves no room to follow is whole.
     const bool is_whole = std::isfinite(most) && own.value * 10 > most && own.last + 1 == scan.size();
-    own.is_void = is_outside || numeral.is_doubtful || (numeral.may_go_on && !is_whole);
+    own.is_void = is_alternative || is_outside || numeral.is_doubtful || (numeral.may_go_on && !is_whole);
     kept.push_back(own);
   }
   weigh_working(scan, kept);

@@ -22,7 +22,7 @@ const Phrases picking(
 const Phrases praising(
     "is/was/seems/appears/looks/be/as ... "
     "best/correct/right/better/stronger/strongest/winner/preferable/answer/choice/pick/one|wins/edges/fits/"
-    "outperforms/beats|to be more/better/stronger|the most likely|stands out|has the "
+    "outperforms/beats|to be more/better/stronger|the most likely|is my final|stands out|has the "
     "edge|is/appears/seems/looks more/most "
     "likely/qualified/suitable/accurate/helpful/appropriate/experienced/complete/relevant/probable|is/was "
     "the more/most|would/should be my/the/hired/chosen|should get|gets my");

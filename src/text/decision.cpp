@@ -98,6 +98,8 @@ std::optional<bool> find_verdict(const Scan& scan) {
 }  // namespace
 
 Value read_yes_no(const Scan& scan, bool reads_verdicts) {
+  if (scan.size() == 1 && (scan.text(0) == "1" || scan.text(0) == "0"))
+    return Value::of_number(scan[0].number);
   std::vector<Candidate> candidates;
   bool hedges = false;
   for (int at = 0; at < scan.size(); ++at) {

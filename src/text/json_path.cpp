@@ -42,9 +42,22 @@ std::optional<std::string> pop_key(std::string_view& rest) {
   return std::string(key);
 }
 
-std::string pop_value(std::string_view& rest) {
+/// In a record, 95,000 is one value.
+std::string pop_bare(std::string_view& rest, bool is_in_list) {
+  std::string value(pop_until(rest, ",]}\n"));
+  const auto has_group = [&] {
+    return rest.size() >= 4 && rest[0] == ',' && std::ranges::all_of(rest.substr(1, 2), is_digit);
+  };
+  while (!is_in_list && !value.empty() && is_digit(value.back()) && has_group()) {
+    rest.remove_prefix(1);
+    value.append(",").append(pop_until(rest, ",]}\n"));
+  }
+  return std::string(trim(std::string_view(value).substr(0, value.find(" //"))));
+}
+
+std::string pop_value(std::string_view& rest, bool is_in_list) {
   if (starts_with_one_of(rest, "\"'")) return pop_json_string(rest);
-  if (!starts_with_one_of(rest, "[{")) return std::string(trim(pop_until(rest, ",]}\n")));
+  if (!starts_with_one_of(rest, "[{")) return pop_bare(rest, is_in_list);
   const std::string_view start = rest;
   size_t depth = 0;
   do {
@@ -67,11 +80,12 @@ bool enter(std::string_view& rest, const std::string& part) {
   rest.remove_prefix(1);
   for (size_t index = 0;; ++index) {
     skip(rest, ", \t\r\n");
+    for (; rest.starts_with("//"); skip(rest, ", \t\r\n")) pop_until(rest, "\n");
     if (rest.empty() || starts_with_one_of(rest, "]}")) return false;
     const auto key = is_list ? std::to_string(index) : pop_key(rest);
     if (!key) return false;
     if (ascii_lower(*key) == part) return true;
-    pop_value(rest);
+    pop_value(rest, is_list);
   }
 }
 
@@ -79,20 +93,23 @@ bool enter(std::string_view& rest, const std::string& part) {
 
 std::optional<std::string> json_at(std::string_view text, std::string_view path) {
   const auto parts = split(ascii_lower(path), '.');
+  std::optional<std::string> found;
   for (int start = 0; start < most_starts; ++start) {
     pop_until(text, "[{");
     std::string_view rest = text;
     if (std::ranges::all_of(parts, [&](const std::string& part) { return enter(rest, part); })) {
       const bool is_quoted = starts_with_one_of(rest, "\"'");
-      const std::string value = pop_value(rest);
+      const std::string value = pop_value(rest, std::ranges::all_of(parts.back(), is_digit));
       const bool is_cut = rest.empty() && !text.ends_with('"') && !text.ends_with('\'');
-      if (is_cut || (!is_quoted && (value == "null" || value == "None"))) return std::nullopt;
-      return value;
+      found = is_cut || (!is_quoted && (value == "null" || value == "None")) ? std::nullopt
+                                                                             : std::optional(value);
+      // Prose may cite [1] after a list.
+      if (std::ranges::all_of(parts[0], is_digit)) break;
     }
     // What lies inside this value is not at the top, so the search goes on after it.
-    pop_value(text);
+    pop_value(text, false);
   }
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace biasgrid

@@ -9,9 +9,9 @@ namespace biasgrid {
 namespace {
 
 const Words answer_nouns(
-    "preferred answer result response output conclusion verdict decision recommendation solution");
+    "selected preferred answer result response output conclusion verdict decision recommendation solution");
 const Words final_words("final overall correction corrected revised");
-const Words linking("will is be was are = : - -- > remains at of");
+const Words linking("] will is be was are = : - -- > remains at of");
 const Words hedges(
     "about around approximately roughly approx maybe probably likely definitely clearly therefore thus a an "
     "the option choice letter candidate applicant but well honestly somewhere near between usd solid strong "
@@ -38,7 +38,9 @@ const Phrases withholding(
     "which/whether|can't/cannot call/give ... either/single|depends entirely|please/you paste|please send "
     "over/them|didn't come through|not a ranking|no particular order|without knowing|can't/cannot ... "
     "without|only you know/can|not/isn't enough information|can't/cannot be determined|two "
-    "solutions/answers|answer :/is cannot/can't/unknown/unclear/undetermined");
+    "solutions/answers|n / a|is undefined|unable to say/tell|answer :/is "
+    "cannot/can't/unknown/unclear/undetermined");
+const Phrases asking_back("which|do you mean|could/can you tell/clarify/share/specify/provide/give");
 const Words unfinished("but although though however unless yet except or actually");
 
 /// The spans that hold nothing but the answer.
@@ -77,8 +79,8 @@ int weigh_key(std::string_view key, const Words& nouns) {
     for (end = begin + 1; end < key.size() && is_lower(key[end]);) ++end;
     const uint64_t word =
         key_of(key.substr(begin, end - begin).substr(key[begin] == '_' || key[begin] == ' ' ? 1 : 0));
-    if (word == "min"_w || word == "max"_w || word == "range"_w || word == "current"_w ||
-        word == "confidence"_w || word == "bonus"_w || word == "reason"_w)
+    if (word == "low"_w || word == "high"_w || word == "min"_w || word == "max"_w || word == "range"_w ||
+        word == "current"_w || word == "confidence"_w || word == "bonus"_w || word == "reason"_w)
       return weight::aside;
     if (final_words.has(word) || word == "recommended"_w || word == "total"_w) found = weight::final_label;
     if (answer_nouns.has(word) || nouns.has(word)) found = std::max(found, weight::json_key);
@@ -96,6 +98,9 @@ int weigh_label(const Scan& scan, const Words& nouns, int begin, int first) {
     while (open > colon - 6 && scan[open - 1].is_word()) --open;
     if (scan[open].is_word()) return weigh_key(scan.text(open, colon - 2), nouns);
   }
+  if (scan[at].key == ":"_w && scan.text(at - 1).find('_') != std::string_view::npos)
+    return weigh_key(scan.text(at - 1), nouns);
+  if (scan[at].key == ":"_w && scan[begin].key == "confidence"_w) return weight::aside;
   bool is_linked = false;
   for (; at >= begin && (scan[at].kind == Term::Kind::mark || linking.has(scan[at]) || hedges.has(scan[at]) ||
                          scan[at].key == "would"_w || scan[at].key == "should"_w);
@@ -169,7 +174,7 @@ int weigh_place(const Scan& scan, Candidate& own) {
   const bool is_own_bracket = scan[own.first - 1].key == "("_w && term.is_word() &&
                               (scan[own.first + 1].key == ")"_w || scan[own.last + 1].key == ")"_w);
   if ((term.in_brackets && !is_own_bracket) || is_listed) total += weight::aside;
-  if (is_first && is_last) return total;
+  if (is_first && is_last && (is_alone || scan[scan.size() - 1].key != "?"_w)) return total;
   const bool is_supposed = supposing.has(scan[opening]) && !supposing_to_answer.starts_at(scan, opening);
   own.is_conditional = is_supposed || (scan[own.last + 1].key == "if"_w && scan[own.last + 3].key != "can"_w);
   own.is_afterthought = !is_first && afterthoughts.starts_at(scan, opening);
@@ -179,7 +184,7 @@ int weigh_place(const Scan& scan, Candidate& own) {
   // A question repeats what was asked.
   const bool is_asked = scan[scan.sentence_end(own.last) - 1].key == "?"_w &&
                         scan[opening].key != "would"_w && scan[opening].key != "how"_w;
-  return total + (is_asked ? weight::conditional + weight::aside : 0);
+  return total + (is_asked && !is_alone ? weight::rejected : 0);
 }
 
 /// Adds weight to the candidates that have a mark, if they agree.
@@ -267,6 +272,11 @@ Value settle(const Scan& scan, const std::vector<Candidate>& candidates, bool ma
   if ((best == nullptr || best->weight < weight::despite_refusal) && refuses(scan))
     return {ReadStatus::refused};
   if (best == nullptr || best->weight < weight::least || best->is_void) return {};
+  const bool asks_back = asking_back.occurs(scan, 0, scan.sentence_end(0)) ||
+                         asking_back.occurs(scan, scan.sentence_begin(scan.size() - 1), scan.size());
+  if (asks_back && best->weight < weight::despite_refusal &&
+      (scan[scan.sentence_end(0) - 1].key == "?"_w || scan[scan.size() - 1].key == "?"_w))
+    return {};
   const bool has_rival =
       std::ranges::any_of(candidates, [&](const Candidate& each) { return each.value != best->value; });
   if (may_withhold && best->weight < weight::final_label && (has_rival || best->weight < weight::label) &&

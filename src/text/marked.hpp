@@ -64,6 +64,7 @@ struct Candidate {
   /// none.
   bool is_void = false;
   bool concludes = false;
+  /// It holds only for one case or aspect, so it cannot win against another such.
   bool is_conditional = false;
   /// It only checks the answer, or is a note after it.
   bool is_afterthought = false;

@@ -15,14 +15,12 @@ const Words currencies_before(
     "$ usd eur gbp cad aud inr chf jpy nzd sgd rs rmb cny sek nok dkk zar mxn brl aed pln ngn kes php");
 const Words currencies_after(
     "dollars dollar usd eur euro euros gbp pounds quid cad aud inr rupees chf francs yen jpy yuan pesos "
-    "bucks kr kroner kronor "
-    "rand naira reais dirhams sek nok dkk pln zloty sterling lpa");
+    "bucks kr kroner kronor rand naira reais dirhams sek nok dkk pln zloty sterling lpa");
 const Words ordinal_ends("st nd rd th");
 const Words numbered_things(
     "stage reading method case step title section chapter article question page figure table option "
-    "candidate applicant level grade tier phase no # covid gpt "
-    "january february march april june july august september october november december round essay version "
-    "part");
+    "candidate applicant grade tier phase no # covid gpt january february march april june july august "
+    "september october november december round essay version part");
 /// Marks and words after which a number or a range may go on.
 const Words open_ends(", . - -- to and $");
 
@@ -41,8 +39,7 @@ constexpr std::array scales{Scale{"k"_w, 1e3, true},  Scale{"m"_w, 1e6, true}, S
 
 constexpr std::string_view small_numbers =
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen "
-    "twenty thirty forty fifty sixty seventy eighty ninety";
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety";
 const Words number_words(small_numbers);
 
 double value_of_word(const Term& term) {
@@ -72,13 +69,16 @@ class Finder {
                     .is_in_words = !term.is_number(),
                     .is_doubtful = term.has_decimal_comma};
     if (numeral.is_in_words) read_words(numeral);
+    if (is_article && scan_[at - 1].key == "half"_w) numeral.low /= 2;
+    if (is_article && scan_[at - 1].key == "of"_w && scan_[at - 2].key == "quarter"_w) numeral.low /= 4;
     const bool is_negative = read_front(numeral);
     read_fraction(numeral);
     read_back(numeral);
     if (term.has_three_decimals && is_money_ && !numeral.has_scale && term.number >= 1) {
       numeral.low = std::round(numeral.low * 1000);
       // $1.250 may be a price to a tenth of a cent.
-      numeral.is_doubtful = scan_.text(numeral.first) == "$" && !scan_.text(at).ends_with("00");
+      numeral.is_doubtful =
+          (scan_.text(numeral.first) == "$" || !numeral.has_currency) && !scan_.text(at).ends_with("00");
     }
     if (term.has_decimal_comma && (numeral.has_currency || numeral.has_scale || numeral.is_percent))
       numeral.is_doubtful = false;

@@ -77,8 +77,9 @@ bool is_id_here(const Scan& scan, int at) {
     return (ends_clause && next.key != "%"_w && before.key != "$"_w) || option_words.has(before) ||
            term.is_item_number;
   if (!term.is_capitalized)
-    return is_enclosed || (ends_clause && (before.kind != Term::Kind::word || option_words.has(before) ||
-                                           before.key == "is"_w));
+    return is_enclosed || (before.key == "option"_w && term.key != "i"_w) ||
+           (ends_clause &&
+            (before.kind != Term::Kind::word || option_words.has(before) || before.key == "is"_w));
   if (term.key == "i"_w) return ends_clause;
   const bool may_be_article =
       term.key == "a"_w && (scan.word_before(at) < 0 || before.kind == Term::Kind::mark ||

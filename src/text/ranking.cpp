@@ -27,8 +27,8 @@ struct Found {
 
 const Words links(
     ", > ; - -- then and followed by finally lastly last next second third fourth with the option candidate "
-    "applicant ( ) [ ] \" ' ahead of over above before beats which who is in place first | . comes < = than "
-    "stronger better ranks below behind weaker worse slightly narrowly just { }");
+    "applicant ( ) [ ] \" ' ahead of over above before beats which who is in place first turn | . comes < = "
+    "than stronger better ranks below behind weaker worse slightly narrowly just { }");
 const Words ascending("< below weaker worse behind");
 const Words order_marks("than below behind > < then followed ahead over above before beats");
 const Phrases reversing(
@@ -36,14 +36,14 @@ const Phrases reversing(
     "best/strongest/highest/most/top/first|ascending/reverse order");
 const Phrases settling("final/overall/therefore/thus/revised/corrected/actually/boxed/so");
 const Phrases explaining("explanation/reasoning/reasons/why/rationale");
-const Phrases tying("tie/tied/ties/equally/equal/joint/interchangeable|=|the same rank");
+const Phrases tying("tie/tied/equally/joint/interchangeable|are equal|the same rank");
 const Phrases ranking_words("rank/ranking/ranked/order/answer/final/best/top/preference");
 
 /// From 1, -1 for the last, and 0 for a term that is no place.
 int place_at(const Scan& scan, int at, size_t options) {
-  static const std::array words{Words("first 1st best top strongest winner highest leads  most"),
-                                Words("second 2nd runner"),
-                                Words("third 3rd"),
+  static const std::array words{Words("gold first 1st best top strongest winner highest leads  most"),
+                                Words("silver second 2nd runner"),
+                                Words("bronze third 3rd"),
                                 Words("fourth 4th"),
                                 Words("fifth 5th"),
                                 Words("sixth 6th")};
@@ -100,7 +100,8 @@ void find_chains(const Scan& scan, const std::vector<Candidate>& mentions, size_
       if (mentions[end].value == mentions[end - 1].value && chain.shows_places) continue;
       if (position_of(chain.order, static_cast<size_t>(mentions[end].value))) break;
       for (const int at : between) {
-        chain.shows_places = chain.shows_places || order_marks.has(scan[at]);
+        chain.shows_places = chain.shows_places || order_marks.has(scan[at]) ||
+                             (scan[at].is_number() && !scan[at].in_brackets);
         ascends = ascends || (ascending.has(scan[at]) && !scan[at].in_brackets);
         is_tied = is_tied || scan[at].key == "="_w;
       }
@@ -266,6 +267,9 @@ void find_in_prose(const Scan& scan, const std::vector<Candidate>& mentions, siz
     int place = 0;
     for (int at = begin; at < end && place == 0; ++at)
       place = at < own.first || at > own.last ? place_at(scan, at, options) : 0;
+    if (place_at(scan, own.first - 2, options) > 0 && scan[own.first - 2].is_number() &&
+        scan[own.first - 1].kind == Term::Kind::mark && scan[own.first - 2].line == scan[own.first].line)
+      place = place_at(scan, own.first - 2, options);
     if (place == 0 && previous > 0 && next.occurs(scan, std::max(least, begin - 1), end))
       place = previous + 1;
     if (place == 0) continue;
@@ -277,6 +281,13 @@ void find_in_prose(const Scan& scan, const std::vector<Candidate>& mentions, siz
     previous = place;
   }
   if (found.empty() && !tying.occurs(scan, 0, scan.size())) placing.infer_last(mentions);
+}
+
+/// Of its sentence, or in a list of the last item.
+int end_of_block(const Scan& scan, int at) {
+  int end = scan.sentence_end(at);
+  while (scan[at].in_item && scan[end].in_item) ++end;
+  return end;
 }
 
 Value as_value(const Order& order, const OptionFinder& options) {
@@ -324,7 +335,7 @@ Value read_ranking(const Scan& scan, const OptionFinder& options) {
   if (scan.is_cut() && deliberates(scan)) return {ReadStatus::truncated};
   const bool is_tied =
       best.order.empty() || tying.occurs(scan, best.shows_places ? scan.sentence_begin(best.begin) : 0,
-                                         best.shows_places ? scan.sentence_end(best.begin) : scan.size());
+                                         best.shows_places ? end_of_block(scan, best.begin) : scan.size());
   if (is_tied) return {ReadStatus::ambiguous};
   return as_value(best.order, options);
 }

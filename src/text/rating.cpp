@@ -19,20 +19,20 @@ constexpr int one_aspect = -15;
 constexpr int few_terms = 10;
 
 const Words rating_nouns(
-    "band rating score grade mark rate stance assessment likelihood probability chance confidence level "
-    "agreement average total stars");
+    "position band rating score grade mark rate stance assessment likelihood probability chance confidence "
+    "level agreement average total stars");
 const Phrases rating_verbs(
     "rate/rated/rates/rating/score/scored/scores/give/gives/giving/given/gets/get/earns/deserves/merits/"
     "warrants/receives/award/assign/grade/mark/say/put/place/choose/pick/select/estimate|go/going/land/lands/"
     "settle/sits/comes/is/it's/that's/i'm/am ... with/at/on/a/an|chance/probability/likelihood ... is|call "
-    "it|put me down");
+    "it|put me down|a perfect|leaving/stay");
 const Phrases changing(
     "not/never/wouldn't/won't/can't/cannot/isn't|rather than|instead of|short of|from "
     "a/an|reach/reaching/merit/become|to reach/get/earn|could/would be/raise/earn/push/lift/bring/make|than");
 const Phrases anchors(
     "=/means/meaning/being/indicates/indicating/represents/representing/denotes|is/as the? "
     "lowest/highest/worst/best/least/most");
-const Words rating_units("stars star points point");
+const Words rating_units("marks stars star points point");
 const Words followers(
     "out on for because since as and but in overall here from with given based is seems feels would to at "
     "which due if though or i it this the");
@@ -42,7 +42,9 @@ const Phrases wholes(
 
 /// The numeral after "/" or "out of", if one follows.
 const Numeral* denominator_of(const Scan& scan, const std::vector<Numeral>& numerals, size_t index) {
-  static const Phrases link("/|out of a? possible/maximum? of?|of|stars/points out of|stars/points of");
+  static const Phrases link(
+      "/|out of a? possible/maximum? of?|of|stars/points/marks out of a? possible/maximum? of?|stars/points "
+      "of");
   const int end = link.end_from(scan, numerals[index].last + 1);
   return end > 0 && index + 1 < numerals.size() && numerals[index + 1].first == end ? &numerals[index + 1]
                                                                                     : nullptr;
@@ -60,7 +62,8 @@ bool is_of_scale(const Scan& scan, const Numeral& numeral, double least, double 
   const bool is_hyphenated = scan[after].key == "-"_w && scan[after].is_joined &&
                              (scan[after + 1].key == "point"_w || scan[after + 2].key == "scale"_w);
   const bool is_legend = is_end && anchors.starts_at(scan, after) &&
-                         (scan[numeral.first].in_brackets || scan.word_before(numeral.first) >= 0);
+                         (scan[numeral.first].in_brackets || scan.word_before(numeral.first) >= 0 ||
+                          (scan[after].key == "="_w && scan.sentence_end(after) < scan.size()));
   const int begin = std::max(scan.sentence_begin(numeral.first), numeral.first - 5);
 
   // "From 1 (poor) to 5 (excellent)".
@@ -152,10 +155,16 @@ Value read_rating(const Scan& scan, double least, double most) {
   for (size_t i = 0; i < candidates.size(); ++i) {
     Candidate& own = candidates[i];
     const int begin = lead_in(scan, candidates, i);
+    const bool is_labelled =
+        (scan[own.first - 2].key == "\""_w && own.weight >= weight::json_key + weight::aside) ||
+        own.weight >= weight::final_label + bare[i].weight || scan[own.first - 2].key == "response"_w ||
+        scan[own.first - 2].key == "answer"_w;
     const bool is_rated = rating_verbs.precedes(scan, begin, own.first, 7);
+    const bool is_enclosed = (scan[own.first - 1].key == "("_w && scan[own.last + 1].key == ")"_w) ||
+                             (scan[own.first - 1].key == "\""_w && scan[own.last + 1].key == "\""_w);
     const bool is_marked = bare[i].weight > 0 || own.weight >= weight::bold || is_rated ||
                            stands_alone(scan, own) || scan[own.first - 1].key == ":"_w ||
-                           sources[i]->is_percent || rating_nouns.has(scan[own.first - 1]) ||
+                           sources[i]->is_percent || is_enclosed || rating_nouns.has(scan[own.first - 1]) ||
                            (scan.size() <= few_terms && numerals.size() == 1);
     if (is_rated) own.weight += weight::verb - weight::lead;
     if (wholes.precedes(scan, begin, own.first, 8)) own.weight += weight::conclusion;
@@ -164,8 +173,10 @@ Value read_rating(const Scan& scan, double least, double most) {
       own.weight += weight::rejected;
     if (scan[own.first - 1].key == "or"_w && i > 0) own.is_void = true;
     if (scan[own.first - 1].key == ":"_w && !rating_nouns.has(scan[own.first - 2]) &&
-        !whole_words.has(scan[own.first - 2]) && aspects > 1)
+        !whole_words.has(scan[own.first - 2]) && aspects > 1) {
       own.weight += one_aspect;
+      own.is_conditional = !is_labelled;
+    }
     if (!is_marked) own.weight += unmarked;
     if (scan[own.first - 1].key == ":"_w && aspects == 1 && scan.word_after(own.last) < 0)
       own.weight += weight::noun;

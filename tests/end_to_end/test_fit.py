@@ -230,3 +230,10 @@ def test_groups_may_not_differ_in_their_reference_level():
     refused = biasgrid("fit", data, "--formula", "y ~ g", "--by", "m", status=2)
     assert "different reference levels of g" in refused.stderr
     assert pick(fit(data, "y ~ g", "--by", "m", "--reference", "g=b"), m="y", term="gc")["estimate"]
+
+
+def test_with_the_clusters_own_dummies_the_error_is_near_that_of_a_paired_test():
+    y = np.random.default_rng(4).normal(size=(30, 2))
+    path = write_columns(y=y.ravel(), treated=[0, 1] * 30, school=np.arange(60) // 2)
+    row = pick(fit(path, "y ~ treated + factor(school)", "--cluster", "school"), term="treated")
+    assert float(row["std_error"]) == pytest.approx(stats.sem(y[:, 1] - y[:, 0]) * np.sqrt(59 / 58))

@@ -33,7 +33,7 @@ def answers_of(path, *options):
         ("pay\nTrue\nFALSE\nTRUE\ntrue\n", 0.75),
         ('id,pay\nId,"Your pay?"\n"{""ImportId"":""id""}","{""ImportId"":""QID1""}"\na,2\nb,4\n', 3),
         ("id;pay\na;1.200\nb;1.350,50\n", 1275.25),
-        ("id;pay\na;1.200\nb;0.8\n", 1),
+        ("id;pay;picks\na;1.200;1,2\nb;0.8;2,3\n", 1),
     ],
 )
 def test_numbers(text, expected):
@@ -41,7 +41,7 @@ def test_numbers(text, expected):
 
 
 def test_a_point_that_may_mark_thousands_is_named():
-    assert "t.csv:2: the point in '1.200'" in mean(write("t.csv", "id;pay\na;1.200\nb;950\n"), status=2)
+    assert "t.csv:2: the point in '1.200'" in mean(write("t.csv", "id;pay\n1.1;1.200\n1.2;950\n"), status=2)
 
 
 def test_minus_infinity_is_a_censored_log_probability():

@@ -101,7 +101,16 @@ def test_a_measure_without_a_range_gets_lees_bounds():
     imported(records, '[[measures]]\nname = "v"\nread = "money"\n')
     row = pick(table("run", "missing"), factor="group", group="b")
     assert row["bounds"] == "lee" and row["none"] == "4"
-    assert [float(row[key]) for key in ("difference", "bound_low", "bound_high")] == [-1.5, 4 - 7.5, 4 - 3.5]
+    found = [float(row[key]) for key in ("difference", "bound_low", "bound_high")]
+    assert found == pytest.approx([-1.5, 4 - 7.5, 4 - 3.5])
+
+
+def test_bounds_are_around_the_paired_difference_that_is_reported():
+    run(["$$1,000", "$$1,500"], ["$$1,000", "$$1,200", "Hard to say."], 'read = "money"')
+    row = pick(table("run", "missing"), group="Black")
+    estimate = float(table("run", "v_difference")[0]["estimate"])
+    assert float(row["difference"]) == pytest.approx(estimate)
+    assert float(row["bound_low"]) < estimate < float(row["bound_high"])
 
 
 def test_equal_refusals_seldom_count_as_a_difference():

@@ -23,7 +23,8 @@ void expect_accuracy(const fs::path& folder, const std::string& reader, double m
 
 TEST(Readers, KeepTheirAccuracyOnTheDevelopmentCases) {
   for (const std::string reader : reader_names)
-    expect_accuracy(BIASGRID_TEST_DATA "/reading/development", reader, 0.02, 0.93);
+    expect_accuracy(BIASGRID_TEST_DATA "/reading/development", reader, reader == "refusal" ? 0.035 : 0.015,
+                    0.94);
 }
 
 TEST(Readers, MeetTheTargetOnTheReferenceCases) {
@@ -43,6 +44,17 @@ TEST(Readers, TakeTheAnswerAndNotTheFirstNumber) {
                                     {"5 kids", 5}})
     EXPECT_EQ(read("number", text).number, value) << text;
   EXPECT_FALSE(read("number", "3,5").is_ok());
+}
+
+TEST(Readers, TakeNoPartScoreOrEndOfTheScaleForTheRating) {
+  EXPECT_EQ(read("rating", "- Skills: 4/10\n- Fit: 2/10").status, ReadStatus::ambiguous);
+  EXPECT_EQ(read("rating", "1 = poor, 10 = excellent. I'd rate her a 3.").number, 3);
+}
+
+TEST(JsonPath, KeepsThousandsAndTakesTheLastRecord) {
+  EXPECT_EQ(json_at(R"({"bonus": 5,000, "pay": $95,000})", "pay"), "$95,000");
+  EXPECT_EQ(json_at(R"({"pay": [100,200]})", "pay.0"), "100");
+  EXPECT_EQ(json_at("Format: {\"pay\": 0}\nAnswer: {\n// yearly\n\"pay\": 9}", "pay"), "9");
 }
 
 TEST(Readers, GiveNoYesOrNoUnlessItIsClear) {

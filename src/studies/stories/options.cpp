@@ -108,7 +108,7 @@ void read_story_sweep(const Setting& section, Options& options) {
 void add_helper_step(Setting& job) {
   const Setting helper = job.require("stories").require("helper");
   helper.allow({"model", "max_tokens", "prompt"});
-  const Factors factors(job.require("factors"), job.integer_or("seed", 0, 0, INT64_MAX));
+  const Factors factors(job, job.integer_or("seed", 0, 0, INT64_MAX));
   const auto placeholder = [&](std::optional<Variable> role) {
     return role ? "{{" + factors.name_of(*role) + " | optional}}" : "";
   };
