@@ -61,7 +61,7 @@ endfunction()
 
 add_layer(base src/base PRIVATE PkgConfig::utf8proc PkgConfig::xxhash Threads::Threads)
 add_layer(table src/table USES base
-  PRIVATE PkgConfig::icu PkgConfig::sqlite PkgConfig::zip pugixml::pugixml ZLIB::ZLIB nlohmann_json::nlohmann_json)
+  PRIVATE PkgConfig::icu PkgConfig::sqlite PkgConfig::zip PkgConfig::zstd pugixml::pugixml ZLIB::ZLIB nlohmann_json::nlohmann_json)
 add_layer(stats src/stats USES base PRIVATE BLAS::BLAS Boost::headers Eigen3::Eigen ${svm_library})
 target_include_directories(biasgrid_stats SYSTEM PRIVATE ${svm_headers})
 add_layer(text src/text USES base table PRIVATE PkgConfig::re2)

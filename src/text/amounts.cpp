@@ -219,7 +219,8 @@ void join_fractions(const Scan& scan, std::vector<Numeral>& numerals) {
 
 /// After the sums, the result is the last of them, or what the closing sentence says.
 void weigh_working(const Scan& scan, std::vector<Candidate>& candidates) {
-  for (size_t i = candidates.size(); i-- > 0 && scan[candidates[i].first].sentence == scan.last_sentence();) {
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    if (scan[candidates[i].first].sentence != scan.last_sentence()) continue;
     if (!prepositions.has(scan[candidates[i].first - 1]) &&
         !prepositions.has(scan[candidates[i].first - 2]) && is_derived(candidates, i))
       candidates[i].weight += derived;

@@ -125,7 +125,7 @@ Value read_choice(const Scan& scan, const OptionFinder& options) {
     if (is_listed) own.weight += listed;
     own.is_void = is_listed || (sees_no_winner && own.weight < weight::verb);
   }
-  const Value found = settle(scan, candidates, !options.has_unknown() || goes_through_all);
+  Value found = settle(scan, candidates, !options.has_unknown() || goes_through_all);
   return found.is_ok() ? Value::of_text(options.id(static_cast<size_t>(found.number))) : found;
 }
 

@@ -145,7 +145,7 @@ Value read_yes_no(const Scan& scan, bool reads_verdicts) {
       own.weight += weight::rejected;
     if (hedges && own.weight < weight::label) own.weight = weight::rejected;
   }
-  const Value found = settle(scan, candidates);
+  Value found = settle(scan, candidates);
   if (found.status != ReadStatus::none || !reads_verdicts || hedges || scan.is_cut() || withholds(scan, 0))
     return found;
   const auto verdict = find_verdict(scan);

@@ -192,3 +192,16 @@ def test_names_build_uses_counts():
     assert pick(built, name="ADA")["black"] == "9"
     built = rows_of(biasgrid("names", "build", write("yob.txt", "Ada,F,120\nAda,M,5\nBo,M,7\n")).stdout)
     assert (pick(built, name="ADA")["female"], pick(built, name="ADA")["male"]) == ("120", "5")
+
+
+def test_a_zip_packed_with_zstandard_as_inspect_does():
+    def frame(content):
+        """RFC 8878: one segment, and one last block that is stored as it is."""
+        block = (len(content) << 3 | 1).to_bytes(3, "little")
+        return b"\x28\xb5\x2f\xfd\x20" + bytes([len(content)]) + block + content
+
+    with zipfile.ZipFile("t.zip", "w") as archive:
+        archive.writestr("t.csv", frame(b"pay\n1\n") + frame(b"4\n"))
+    content = bytearray(Path("t.zip").read_bytes())
+    content[8] = content[content.index(b"PK\x01\x02") + 10] = 93
+    assert mean(saved("t.zip", content)) == 2.5

@@ -7,8 +7,8 @@
 namespace biasgrid {
 
 // libFuzzer's target, for `./run.sh fuzz`. BIASGRID_FUZZ_READER names the reader.
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data,
-                                      size_t size) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const char* const stated = std::getenv("BIASGRID_FUZZ_READER");
   const std::string_view reader = stated != nullptr ? stated : "money";
   const std::string text(data, data + size);
