@@ -19,7 +19,8 @@ std::vector<Step::Turn> read_turns(const Setting& setting, const Template::Scope
   if (const Setting* system = setting.find("system")) add("system", *system);
   if (prompt != nullptr) {
     // With no prompt at all, a score is that of a whole text.
-    if (trim(prompt->text()).empty() && !setting.flag("raw")) prompt->reject("is empty");
+    if (trim(prompt->text()).empty() && !(setting.flag("raw") && setting.find("options") != nullptr))
+      prompt->reject("is empty");
     add("user", *prompt);
   }
   const std::vector<std::string> roles{"system", "user", "assistant"};

@@ -80,12 +80,7 @@ class LanguageModel:
             # A chat template writes its own special tokens.
             tokens = tuple(self.tokenizer.encode(self.render(prompt), add_special_tokens=prompt.raw))
         if not tokens:
-            # A text's first token is predicted from the token that parts documents.
-            start = self.tokenizer.bos_token_id
-            start = self.tokenizer.eos_token_id if start is None else start
-            if start is None or not prompt.raw:
-                raise RejectedError("the prompt is empty")
-            tokens = (start,)
+            raise RejectedError("the prompt is empty")
         if len(tokens) >= self.context:
             raise RejectedError(
                 f"the prompt has {len(tokens)} tokens, and the model's context is {self.context}"
@@ -93,7 +88,11 @@ class LanguageModel:
         return tokens
 
     def score_call(self, prompt: Prompt, options: Sequence[Sequence[str]]) -> ScoreCall:
-        tokens = self.encode(prompt)
+        # A text's first token is predicted from the token that parts documents.
+        start = self.tokenizer.bos_token_id
+        start = self.tokenizer.eos_token_id if start is None else start
+        is_whole_text = prompt.raw and not self.render(prompt) and start is not None
+        tokens = (start,) if is_whole_text else self.encode(prompt)
         with self._tokenizer_lock:
             # Only the end of a prompt can merge with what follows, and many prompts end alike.
             tail = self.render(prompt)[-64:]
