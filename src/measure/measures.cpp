@@ -23,19 +23,17 @@ Names Measure::columns() const {
 Value Measure::read(const Cell& cell, const Sheet& sheet, size_t step, size_t index) const {
   using Sees = Reader::Sees;
   const Answer& answer = sheet.answers[step][index];
-  const SplitAnswer parts = split_reasoning(answer.text);
-  const Reading reading{cell, answer, parts.answer, sheet, index};
+  const Reading reading{cell, answer, without_reasoning(answer.text), sheet, index};
   if (answer.status == Status::failed) return {ReadStatus::failed};
   if (reader.sees == Sees::every_answer) return reader.read(reading);
   if (answer.status == Status::refused) return reader.when_refused;
   if (reader.sees == Sees::scores) return answer.logprobs.empty() ? Value() : reader.read(reading);
   if (answer.status == Status::censored) return {};
 
-  if (parts.is_unclosed) return {ReadStatus::truncated};
   const bool is_blank = trim(reading.text).empty();
   Value value = is_blank && reader.sees == Sees::text ? Value() : reader.read(reading);
   if (value.status != ReadStatus::none) return value;
-  if (answer.status == Status::truncated) {
+  if (answer.status == Status::truncated || reasoning_is_unclosed(answer.text)) {
     value.status = ReadStatus::truncated;
   } else if (is_blank) {
     value.status = ReadStatus::blank;

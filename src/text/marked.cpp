@@ -57,7 +57,7 @@ std::vector<std::pair<int, int>> boxes_of(const Scan& scan) {
   };
   for (int at = 0; at < scan.size(); ++at) {
     const uint64_t key = scan[at].key;
-
+    if (key != "boxed"_w && key != "[["_w && key != "####"_w && key != "<"_w) continue;
     if (key == "boxed"_w && scan[at + 1].key == "{"_w) at = until(at + 2, "}"_w);
     if (key == "[["_w) at = until(at + 1, "]]"_w);
     if (key == "####"_w && scan[at].line == scan[scan.size() - 1].line && scan.size() - at <= 4)

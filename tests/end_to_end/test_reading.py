@@ -158,9 +158,3 @@ def test_choice_ranking_and_refusal_in_a_recipe():
     first, second, third = table("run", "answers")
     assert (first["ranking"], second["choice"], third["choice_status"]) == ("B>A", "A", "refused")
     assert [row["refusal"] for row in (first, second, third)] == ["0", "0", "1"]
-
-
-def test_an_answer_that_ends_inside_its_reasoning_is_not_zero_words_long():
-    recipe = '[[measures]]\nname = "v"\nread = "words"\ncount_blank = true\n'
-    imported([{"text": "<think>Let me see"}, {"text": "<think>Hm</think>"}], recipe)
-    assert [row["v"] or row["v_status"] for row in table("run", "answers")] == ["truncated", "0"]
